@@ -1,0 +1,84 @@
+"""The check that every sum of money and every rate in an LLM's text comes from a trusted source."""
+
+from collections.abc import Iterator, Set
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from triage.language.amounts import DIGITS, Amount, find_amounts, find_rates, last_place, number
+from triage.language.text import blank, normalize, rx
+
+_DATE = r"(?<!\d)(?:19|20)\d\d[-./]\s?\d{1,2}(?:[-./]\s?\d{1,2})?(?!\d)"
+_RATE_FIELD = (
+    rf"""(?:rate|percent|bonus|base|points)[a-z_]{{0,20}}["']?\s?[:=]\s?(?:decimal\()?["']?({DIGITS})"""
+)
+_COUNT_FIELD = r"""(?:months?|days?|accounts|count|age|years?|\bid|_id)["']?\s?[:=]\s?["']?\d+"""
+_HEDGE = r"(?:약|대략|거의|about|around|roughly|nearly|almost|approximately|approx\.?|~)\s?(?:연\s?)?$"
+_HEDGE_AFTER = r"\s?(?:정도|가량|쯤|남짓|안팎|내외|대|or\sso)"
+_MONEY_WORD = r"(?:이자|금액|수익|세후|세전|interest|earn|net|gross)[^\d.]{0,12}$"
+
+
+class Figure(NamedTuple):
+    kind: Literal["money", "rate"]
+    value: Decimal
+
+
+def numbers_in(text: str) -> set[Figure]:
+    """What a trusted text, prose or JSON, offers. Dates, periods and counts offer nothing."""
+    text = rx(rf"{_DATE}|{_COUNT_FIELD}").sub(" ", _plain(text.replace("\\n", " ")))
+    known = {Figure("rate", number(field[1])) for field in rx(_RATE_FIELD).finditer(text)}
+    known |= {Figure("rate", rate.value) for rate in find_rates(text)}
+    for amount in find_amounts(_without_rates(text)):
+        value = abs(amount.value)
+        known.add(Figure("money", value))
+        if amount.form == "bare" and amount.step < 1:
+            known.add(Figure("rate", value))
+    return known
+
+
+def unsupported(text: str, known: Set[Figure]) -> list[str]:
+    """The sums and rates in `text` that are neither known nor a known one rounded or cut as shown."""
+    text = _plain(text)
+    return [
+        text[start:end]
+        for start, end, shown, step in sorted(_figures(text))
+        if not _supported(shown, step, _is_hedged(text, start, end), known)
+    ]
+
+
+def _plain(text: str) -> str:
+    """Markdown inside a figure (**9.9**%) must not hide it."""
+    return normalize(rx(r"[*`]|</?[a-z]{1,6}>").sub("", text))
+
+
+def _without_rates(text: str) -> str:
+    for rate in list(find_rates(text)):
+        text = blank(text, rate.start, rate.end)
+    return text
+
+
+def _figures(text: str) -> Iterator[tuple[int, int, Figure, Decimal]]:
+    for rate in find_rates(text):
+        yield rate.start, rate.end, Figure("rate", rate.value), last_place(rate.value)
+    for amount in find_amounts(_without_rates(text)):
+        if amount.form != "bare" or _is_bare_sum(text, amount):
+            yield amount.start, amount.end, Figure("money", abs(amount.value)), amount.step
+
+
+def _is_bare_sum(text: str, amount: Amount) -> bool:
+    after_money_word = rx(_MONEY_WORD).search(text, max(amount.start - 24, 0), amount.start)
+    return "," in text[amount.start : amount.end] or (amount.value >= 10_000 and bool(after_money_word))
+
+
+def _is_hedged(text: str, start: int, end: int) -> bool:
+    return bool(rx(_HEDGE).search(text, max(start - 18, 0), start) or rx(_HEDGE_AFTER).match(text, end))
+
+
+def _supported(shown: Figure, step: Decimal, hedged: bool, known: Set[Figure]) -> bool:
+    if shown in known:
+        return True
+    if hedged:  # In "about 520,000 won" the zeros are not shown digits.
+        step = max(step, Decimal(10) ** int(shown.value.normalize().as_tuple().exponent))
+    # Rounding has limits: 3.5% is not "4%", nor is 5천만원 "1억".
+    slack = shown.value * Decimal("0.5" if hedged else "0.05")
+    low, high = shown.value - min(step / 2, slack / 2 if hedged else slack), shown.value + min(step, slack)
+    return any(kind == shown.kind and low <= value < high for kind, value in known)
