@@ -29,6 +29,7 @@ from triage.files import read_text
 from triage.savings.facts import institution, kind, qualify, subject
 
 VERSION = 1
+MAX_RATE = 30
 BUNDLED = Path(__file__).with_name("catalog.toml")
 
 
@@ -37,7 +38,7 @@ def _plain(rate: Decimal) -> Decimal:
     return Decimal(f"{abs(rate).normalize():f}")
 
 
-Rate = Annotated[Decimal, Field(ge=0, le=30, decimal_places=4), AfterValidator(_plain)]
+Rate = Annotated[Decimal, Field(ge=0, le=MAX_RATE, decimal_places=4), AfterValidator(_plain)]
 Won = Annotated[int, Field(ge=0, le=10**15, strict=True)]
 Months = Annotated[int, Field(ge=0, le=120, strict=True)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
