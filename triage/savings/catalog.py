@@ -26,7 +26,7 @@ from pydantic import (
 
 from triage.errors import InvalidInput, NotFound
 from triage.files import read_text
-from triage.savings.facts import institution, kind, qualify, subject
+from triage.savings.facts import institution, kind, qualify, true_of_every_adult
 
 VERSION = 1
 MAX_RATE = 30
@@ -152,10 +152,7 @@ class Product(_Frozen):
     @property
     def open_to_all(self) -> bool:
         """Any adult resident who is new to the bank can open it and keep a lump sum in it."""
-        return self.restricted_to is None and all(
-            kind(fact) == "first_customer" or (kind(fact) == "age_min" and int(subject(fact)) <= 19)
-            for fact in self.requires
-        )
+        return self.restricted_to is None and all(kind(fact) == "first_customer" for fact in self.requires)
 
     @field_validator("tiers")
     @classmethod
@@ -169,7 +166,7 @@ class Product(_Frozen):
     @field_validator("requires")
     @classmethod
     def _qualify_requires(cls, facts: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
-        return _qualified(facts, info)
+        return tuple(fact for fact in _qualified(facts, info) if not true_of_every_adult(fact))
 
     @field_validator("bonuses")
     @classmethod

@@ -7,6 +7,8 @@ One answer serves every product that names the same id.
 import re
 import unicodedata
 
+from triage.savings.law import ADULT_AGE
+
 SHARED = (
     "marketing_consent",
     "salary",
@@ -69,6 +71,10 @@ def kind(fact: str) -> str:
 
 def subject(fact: str) -> str:
     return fact.partition(":")[2]
+
+
+def true_of_every_adult(fact: str) -> bool:
+    return kind(fact) == "age_min" and int(subject(fact)) <= ADULT_AGE
 
 
 def qualify(fact: str, bank: str) -> str:

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 DAYS_A_YEAR = 365
+ADULT_AGE = 19
 
 INCOME_TAX = Fraction(14, 100)
 LOCAL_TAX = Fraction(10, 100)  # Of the income tax.
