@@ -27,6 +27,7 @@ from pydantic import (
 from triage.errors import InvalidInput, NotFound
 from triage.files import read_text
 from triage.savings.facts import institution, kind, qualify, true_of_every_adult
+from triage.savings.law import STALE_AFTER_DAYS
 
 VERSION = 1
 MAX_RATE = 30
@@ -153,6 +154,9 @@ class Product(_Frozen):
     def open_to_all(self) -> bool:
         """Any adult resident who is new to the bank can open it and keep a lump sum in it."""
         return self.restricted_to is None and all(kind(fact) == "first_customer" for fact in self.requires)
+
+    def is_stale(self, today: date) -> bool:
+        return (today - self.as_of).days > STALE_AFTER_DAYS
 
     @field_validator("tiers")
     @classmethod

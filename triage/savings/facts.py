@@ -29,6 +29,7 @@ PER_INSTITUTION = (
     "other",
 )
 AGES = ("age_min", "age_max")  # Inclusive, in full years.
+COUNTED = ("autopay", "app_transfer")  # Their monthly minimum is a count; any other is in won.
 ONE_BANK_ONLY = frozenset({"salary", "pension"})
 LIMIT_LIFT = "limit_lift"  # Asked by the planner; no product names it.
 
