@@ -1,0 +1,207 @@
+"""One turn: lock the session, load it, run its last agent, commit once."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from agents import MaxTurnsExceeded, custom_span, trace
+from sqlalchemy import Connection
+
+from triage.context import Turn, current_turn
+from triage.errors import InvalidInput, TriageError, Unavailable
+from triage.language.detect import detect_language
+from triage.language.masking import mask
+from triage.memory import Memory
+from triage.messages import Listener, Message, Reply
+from triage.models.chain import Chain, plain
+from triage.sessions import memories, store
+from triage.sessions.locks import Lease
+from triage.sessions.store import Session
+from triage.team import Team
+from triage.tracing.record import trace_of
+
+if TYPE_CHECKING:
+    from triage.engine import Engine
+
+STUCK_TOOL_GRACE = 5.0
+
+
+async def take_turn(engine: Engine, message: Message, listener: Listener | None) -> Reply:
+    message = message.model_copy(update={"message": mask(message.message)})
+    request_key = _digest(message.request_id) if message.request_id else None
+
+    async with engine.locks.hold(message.session_id or request_key) as lease:
+        loaded = await engine.database.write(lambda c: _load(c, engine, message, request_key))
+        if isinstance(loaded, Reply):
+            return loaded
+        session, memory = loaded
+        team = engine.team(session.desk)
+        turn = _begin(engine, team, session, memory, message, listener)
+        state_before, started = turn.state.model_dump(mode="json"), time.perf_counter()
+        context = current_turn.set(turn)
+        try:
+            answer = await _answer(team, turn)
+            reply = _reply(turn, session, answer)
+            record = trace_of(turn, answer, state_before, started)
+        except Exception as error:
+            await _record_failure(engine, lease, session, turn, trace_of(turn, error, state_before, started))
+            raise
+        finally:
+            current_turn.reset(context)
+        await engine.database.write(lambda c: _commit(c, lease, session, turn, record, reply, request_key))
+        lease.spent = True
+
+    turn.show(answer)
+    return reply
+
+
+def _load(
+    connection: Connection, engine: Engine, message: Message, request_key: str | None
+) -> Reply | tuple[Session, Memory]:
+    """The stored reply if this request was already answered, else the session and its user's memory."""
+    if request_key and (
+        reply := store.stored_reply(connection, request_key, message.session_id, message.message)
+    ):
+        return reply
+    session = (
+        store.load(connection, message.session_id) if message.session_id else Session(engine.default_desk)
+    )
+    if message.desk and message.desk != session.desk:
+        if session.message_count:
+            raise InvalidInput(f"desk: this session belongs to {session.desk}.", code="wrong_desk")
+        session.desk = message.desk
+    if session.message_count >= 2 * engine.settings.max_turns:
+        limit = engine.settings.max_turns
+        raise InvalidInput(f"This session has had its {limit} turns: start a new one.", code="session_full")
+    return session, _load_memory(connection, engine, session, message.memory_id)
+
+
+def _load_memory(connection: Connection, engine: Engine, session: Session, named_id: str | None) -> Memory:
+    schema, memory_id = engine.team(session.desk).desk.memory, named_id or session.memory_id
+    # A memory that the caller names must exist; the session's own may have been erased since.
+    found = (memories.load if named_id else memories.find)(connection, memory_id) if memory_id else None
+    if found and found[0] != session.desk:
+        raise InvalidInput(f"memory_id: it belongs to the {found[0]} desk.", code="wrong_desk")
+    return Memory(schema, memory_id, found[1]) if found else Memory(schema)
+
+
+def _begin(
+    engine: Engine, team: Team, session: Session, memory: Memory, message: Message, listener: Listener | None
+) -> Turn[Any]:
+    timeout = engine.settings.turn_timeout
+    return Turn(
+        desk=team.desk,
+        settings=engine.settings,
+        today=engine.settings.date(),
+        message=message.message,
+        language=detect_language(message.message) or session.language or message.language or "ko",
+        state=team.desk.state.model_validate(session.state),
+        memory=memory,
+        memory_is_fresh=memory.id is not None and memory.id != session.memory_id,
+        agent=team.resume_at(session.last_agent),
+        is_first=session.message_count == 0,
+        label=session.id[:8],
+        chain=Chain(session.transcript, session.previous_response_id, session.seen),
+        llm=engine.llm,
+        # The LLM's time ends early enough for the built-in model to finish the turn.
+        deadline=asyncio.get_running_loop().time() + timeout - min(3.0, timeout / 4),
+        listener=listener,
+    )
+
+
+async def _answer(team: Team, turn: Turn[Any]) -> str:
+    try:
+        async with asyncio.timeout_at(turn.deadline + STUCK_TOOL_GRACE):
+            with trace(turn.desk.key, group_id=turn.label):
+                if turn.memory.id:
+                    with custom_span("load_memory", turn.memory.values):
+                        pass
+                await turn.desk.begin(turn)
+                return turn.desk.finish(turn, await _run_agents(team, turn))
+    except TimeoutError as error:
+        raise Unavailable("The turn took longer than TRIAGE_TURN_TIMEOUT.", code="turn_timeout") from error
+
+
+async def _run_agents(team: Team, turn: Turn[Any]) -> str:
+    agent, state, memory = turn.agent, turn.state.model_copy(deep=True), replace(turn.memory, changes={})
+    try:
+        items = plain((await team.run(turn)).to_input_list())
+    except MaxTurnsExceeded:
+        # Half-done work is dropped, and so is the provider's chain, which ends in an unanswered call.
+        turn.flag("step_limit")
+        turn.agent, turn.state, turn.memory, turn.data, turn.ai_generated = agent, state, memory, None, False
+        turn.chain.restart()
+        items = [
+            {"role": "user", "content": turn.message},
+            {"role": "assistant", "content": turn.stock_text("step_limit")},
+        ]
+    turn.chain.items += items
+    turn.chain.fit(turn.settings.context_tokens)
+    return str(items[-1]["content"])
+
+
+def _reply(turn: Turn[Any], session: Session, answer: str) -> Reply:
+    return Reply(
+        answer=answer,
+        session_id=session.id,
+        memory_id=turn.memory.id,
+        message_count=session.message_count + 2,
+        agent=turn.agent,
+        handoffs=[{"from": handoff["from"], "to": handoff["to"]} for handoff in turn.handoffs],
+        question=turn.question,
+        state=turn.state.model_dump(mode="json"),
+        facts=turn.desk.facts(turn),
+        data=turn.data,
+        usage=turn.usage,
+        degraded="degraded" in turn.flags,
+        ai_generated=turn.ai_generated,
+        language=turn.language,
+        previous_response_id=turn.chain.response_id,
+    )
+
+
+def _commit(
+    connection: Connection,
+    lease: Lease,
+    session: Session,
+    turn: Turn[Any],
+    record: dict[str, Any],
+    reply: Reply,
+    request_key: str | None,
+) -> None:
+    after = replace(
+        session,
+        language=turn.language,
+        last_agent=turn.agent,
+        state=reply.state,
+        transcript=turn.chain.items,
+        previous_response_id=turn.chain.response_id,
+        seen=turn.chain.seen,
+        memory_id=turn.memory.id,
+        message_count=reply.message_count,
+    )
+    store.release_or_fail(connection, lease, session)
+    store.save(connection, after)
+    store.add_turn(connection, session, turn.message, record, reply, request_key)
+    memories.save(connection, session.desk, turn.memory)
+
+
+async def _record_failure(
+    engine: Engine, lease: Lease, session: Session, turn: Turn[Any], record: dict[str, Any]
+) -> None:
+    def keep_the_trace(connection: Connection) -> None:
+        store.release_or_fail(connection, lease, session)
+        store.add_turn(connection, session, turn.message, record)
+
+    with suppress(TriageError):  # The caller needs the turn's own error, not this one.
+        await engine.database.write(keep_the_trace)
+        lease.spent = True
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
