@@ -44,7 +44,7 @@ def bonus_line(bonus: Bonus, product: Product, language: Language, today: date) 
     say = _texts(language)
     needs = [fact_label(fact, language, product) for fact in bonus.needs]
     if bonus.any_of:
-        choices = ", ".join(fact_label(fact, language, product) for fact in bonus.any_of)
+        choices = " / ".join(fact_label(fact, language, product) for fact in bonus.any_of)
         needs.append(say("bonus.any_of", count=bonus.at_least, choices=choices))
     if bonus.min_balance or bonus.max_balance is not None:
         needs.append(say("bonus.balance", span=span(bonus.min_balance - 1, bonus.max_balance, language)))
