@@ -96,6 +96,22 @@ class Desk(Generic[State]):
     def needs_llm(self) -> bool:
         return any(agent.needs_llm for agent in self.agents)
 
+    def describe(self) -> dict[str, Any]:
+        agents = [
+            {"key": agent.key, "name": worded(agent.name or agent.key, "ko"), "needs_llm": agent.needs_llm}
+            | {"names": _in_each_language(agent.name or agent.key)}
+            for agent in self.agents
+        ]
+        return {
+            "key": self.key,
+            "title": worded(self.title, "ko"),
+            "titles": _in_each_language(self.title),
+            "needs_llm": self.needs_llm,
+            "remembers": list(self.memory.model_fields) if self.memory else [],
+            "openers": self.openers,
+            "agents": agents,
+        }
+
     async def begin(self, turn: Turn[State]) -> None:
         """Runs before the first agent: read the message into `turn.work`, apply memory."""
 
@@ -129,3 +145,7 @@ def _explain_mistake(_: RunContextWrapper[Any], error: Exception) -> str:
 
 def worded(label: Label, language: str) -> str:
     return label if isinstance(label, str) else label.get(language) or next(iter(label.values()), "")
+
+
+def _in_each_language(label: Label) -> dict[str, str]:
+    return {language: worded(label, language) for language in ("ko", "en")}

@@ -1,0 +1,56 @@
+"""The HTTP service, put together."""
+
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.staticfiles import StaticFiles
+
+from service.door import Door
+from service.monitoring import Metrics, Observer, log_as_json
+from service.problems import Problem, answer_errors
+from service.routes import chat, memory, operator, site
+from triage.desks import load_desks
+from triage.engine import Engine
+from triage.settings import Settings, load_settings
+
+
+def build_engine(settings: Settings) -> Engine:
+    return Engine(load_desks(settings).values(), settings)
+
+
+def create_app(engine: Engine) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with engine:
+            yield
+
+    app = FastAPI(
+        title="Triage",
+        version=version("triage"),
+        lifespan=lifespan,
+        responses={status: {"model": Problem} for status in ("4XX", "5XX")},
+        docs_url=None,  # Both viewers load their scripts from another host.
+        redoc_url=None,
+    )
+    app.state.engine, app.state.metrics = engine, Metrics()
+    for routes in (chat, memory, operator, site):
+        app.include_router(routes.router)
+    app.mount("/static", StaticFiles(directory=site.STATIC))
+    answer_errors(app)
+    app.add_middleware(Door, engine.settings)
+    if origins := engine.settings.cors_origins.replace(",", " ").split():
+        app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"])
+    app.add_middleware(Observer, app.state.metrics)
+    return app
+
+
+def worker() -> FastAPI:
+    """The application of one server process."""
+    log_as_json()
+    app = create_app(build_engine(load_settings()))
+    gc.freeze()  # Spares every later collection a walk through the SDK's modules.
+    return app

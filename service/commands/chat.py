@@ -1,0 +1,69 @@
+"""`triage chat`."""
+
+import asyncio
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from service.commands.terminal import harmless
+from triage.errors import InvalidInput, Unavailable
+
+if TYPE_CHECKING:
+    from triage.messages import Reply
+
+
+def chat(
+    desk: Annotated[str, typer.Option(metavar="KEY", help="The desk to talk to.")] = "parking",
+    memory: Annotated[str | None, typer.Option(metavar="ID", help="Start from what is remembered.")] = None,
+) -> None:
+    """Talk to a desk in the terminal. /reset starts over; /quit or Ctrl-D ends."""
+    from service.app import build_engine
+    from triage.settings import load_settings, slips
+
+    engine = build_engine(load_settings())
+    engine.team(desk)
+    # The loop runs only during a turn, so Ctrl-C at the prompt needs no care.
+    with asyncio.Runner() as runner:
+        runner.run(engine.__aenter__())
+        try:
+            if memory:
+                runner.run(engine.memory(memory))
+            notice = "an LLM writes some answers, marked AI" if engine.llm else "no LLM is used"
+            typer.secho("\n".join([*slips(), f"{desk} · model {engine.model_name}: {notice}"]), dim=True)
+            session_id = None
+            for line in _lines():
+                try:
+                    if line == "/reset":
+                        session_id = session_id and runner.run(engine.reset(session_id))["session_id"]
+                        typer.secho("A new session starts.", dim=True)
+                        continue
+                    reply = runner.run(engine.chat(line, session_id=session_id, desk=desk, memory_id=memory))
+                except (InvalidInput, Unavailable) as error:
+                    typer.secho(harmless(error), fg="red", err=True)
+                else:
+                    _show(reply, memory)
+                    session_id, memory = reply.session_id, reply.memory_id
+        finally:
+            runner.run(engine.__aexit__())
+
+
+def _lines() -> Iterator[str]:
+    while True:
+        try:
+            line = input("> " if sys.stdin.isatty() else "").strip()
+        except EOFError:
+            return
+        if line in ("/quit", "/exit"):
+            return
+        if line:
+            yield line
+
+
+def _show(reply: "Reply", memory_before: str | None) -> None:
+    path = [handoff["from"] for handoff in reply.handoffs] + [reply.agent]
+    typer.secho(harmless(f"[{' → '.join(path)}]" + " AI" * reply.ai_generated), dim=True)
+    typer.echo(harmless(reply.answer) + "\n")
+    if reply.memory_id and reply.memory_id != memory_before:
+        typer.secho(f"Next time: triage chat --memory {reply.memory_id}\n", dim=True)

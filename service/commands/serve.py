@@ -1,0 +1,57 @@
+"""`triage serve`."""
+
+import asyncio
+import os
+import secrets
+import tempfile
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from triage.engine import Engine
+
+
+def serve(
+    host: str = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    workers: Annotated[int, typer.Option(min=1)] = 1,
+) -> None:
+    """Run the service and its page."""
+    import uvicorn
+
+    from service.app import build_engine
+    from triage.settings import load_settings, slips
+
+    settings = load_settings()
+    engine = build_engine(settings)
+    asyncio.run(_open_once(engine))
+    for slip in slips():
+        typer.echo(f"Warning: {slip}")
+    typer.echo(
+        f"Model: {engine.model_name}" + ("" if engine.llm else " (the built-in model; no LLM is used)")
+    )
+    if settings.operator_token is None:
+        os.environ["TRIAGE_OPERATOR_TOKEN"] = secrets.token_hex(24)  # Every worker inherits it.
+        typer.echo(f"Operator token: {os.environ['TRIAGE_OPERATOR_TOKEN']}")
+    typer.echo(f"Serving on http://{host}:{port}")
+    with tempfile.TemporaryDirectory(prefix="triage-metrics-") as shared_metrics:
+        if workers > 1:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_metrics
+        uvicorn.run(
+            "service.app:worker",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            log_config=None,
+            access_log=False,  # Its lines would hold session ids.
+            server_header=False,
+            timeout_keep_alive=75,
+        )
+
+
+async def _open_once(engine: "Engine") -> None:
+    """A bad file or database is reported here in one line, rather than by each worker as it crashes."""
+    async with engine:
+        pass

@@ -1,0 +1,52 @@
+"""Errors as RFC 9457 problem details."""
+
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from triage.errors import Busy, InvalidInput, NotFound, TriageError, Unavailable
+from triage.messages import cause
+
+_STATUS = {InvalidInput: 400, NotFound: 404, Busy: 409, Unavailable: 503}
+_CODES = {400: "invalid_input", 401: "unauthorized", 404: "not_found", 405: "method_not_allowed"}
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str
+    detail: str
+
+    def response(self, headers: dict[str, str] | None = None) -> JSONResponse:
+        challenge = {"WWW-Authenticate": "Bearer"} if self.status == 401 else {}
+        headers = challenge | (headers or {})
+        return JSONResponse(self.model_dump(), self.status, headers, "application/problem+json")
+
+
+def problem(status: int, code: str, detail: str) -> Problem:
+    return Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+
+
+def problem_for(error: BaseException) -> Problem:
+    if isinstance(error, RequestValidationError):
+        causes = [cause(found["loc"][1:] or found["loc"], found["msg"]) for found in error.errors()[:5]]
+        return problem(400, "invalid_input", "; ".join(causes))
+    if isinstance(error, HTTPException):
+        return problem(error.status_code, _CODES.get(error.status_code, "error"), error.detail)
+    for kind, status in _STATUS.items():
+        if isinstance(error, kind):
+            return problem(status, error.code, str(error))
+    return problem(500, "internal_error", "The service failed, and changed nothing. Its log has the cause.")
+
+
+def answer_errors(app: FastAPI) -> None:
+    async def respond(_: Request, error: Exception) -> JSONResponse:
+        return problem_for(error).response(getattr(error, "headers", None))
+
+    for kind in (RequestValidationError, HTTPException, TriageError, Exception):
+        app.add_exception_handler(kind, respond)
