@@ -1,0 +1,136 @@
+"""Chooses what to ask: plan as if every open fact were true, and ask the one that this plan needs most."""
+
+from collections.abc import Sequence, Set
+from dataclasses import replace
+from datetime import date
+from functools import lru_cache
+from itertools import pairwise
+from time import monotonic
+from typing import NamedTuple
+
+from triage.savings.catalog import Catalog, Product
+from triage.savings.eligibility import Screening, screen
+from triage.savings.facts import LIMIT_LIFT, kind
+from triage.savings.interest import earn
+from triage.savings.planner import build_plans, holdings, needed_facts, pose
+from triage.savings.saver import Saver
+from triage.savings.search.offers import Problem, contenders
+from triage.savings.search.tree import can_switch, drafts
+
+MAX_QUESTIONS = 8
+_TIME_LIMIT = 0.25  # Seconds for each search.
+_LEAST_SHARE = 0.005  # Of the plan's gain: a fact that is worth less isn't worth a question.
+_LEAST_WON = 100
+_OLD_CUSTOMER_AFTER = 2  # A saver who already banks at this many is not asked about further banks.
+
+
+class Condition(NamedTuple):
+    fact: str
+    products: tuple[Product, ...]  # The eligible ones whose terms name it.
+
+
+class Question(NamedTuple):
+    fact: str
+    products: tuple[Product, ...]  # Those that the plan would use it for.
+    worth: int  # About how much net interest a yes adds, in won.
+
+
+class _Sketch(NamedTuple):
+    gain: float
+    stakes: dict[str, float]  # By fact: what these very accounts would lose without it.
+    products: dict[str, tuple[Product, ...]]
+
+
+def open_conditions(catalog: Catalog, saver: Saver, today: date) -> tuple[Condition, ...]:
+    """The unsettled facts in the eligible products' terms, the most shared first, then `limit_lift`."""
+    screening = screen(catalog, saver, today)
+    named = (
+        Condition(fact, tuple(product for product in screening.eligible if fact in product.facts))
+        for fact in sorted(screening.open)
+    )
+    shared = sorted((each for each in named if each.products), key=lambda each: -len(each.products))
+    return (*shared, *(Condition(fact, ()) for fact in screening.open & {LIMIT_LIFT}))
+
+
+def choose_question(
+    catalog: Catalog, saver: Saver, today: date, conditions: Sequence[Condition] | None = None
+) -> Question | None:
+    """The next question, or None when it is time for the plans. Every answer in `saver` counts as asked."""
+    left = MAX_QUESTIONS - len(saver.answers)
+    if left <= 0:
+        return None
+    if conditions is None:
+        conditions = open_conditions(catalog, saver, today)
+    screening = screen(catalog, saver, today)
+    hopes = _hopes(saver, {each.fact for each in conditions})
+    if left == 1:  # An account that can't be opened is worse than a bonus missed.
+        return _confirmation(catalog, saver, today) or _most_valuable(saver, screening, hopes)
+    return _most_valuable(saver, screening, hopes) or _confirmation(catalog, saver, today)
+
+
+def _hopes(saver: Saver, facts: Set[str]) -> frozenset[str]:
+    denied = [fact for fact, answer in saver.answers.items() if answer != "yes"]
+    if sum(kind(fact) == "first_customer" for fact in denied) < _OLD_CUSTOMER_AFTER:
+        return frozenset(facts)
+    return frozenset(fact for fact in facts if kind(fact) != "first_customer")
+
+
+def _most_valuable(saver: Saver, screening: Screening, hopes: frozenset[str]) -> Question | None:
+    sketch = _sketch_with(saver, screening, hopes)
+    while unsettled := hopes & sketch.stakes.keys():
+        fact = max(sorted(unsettled), key=sketch.stakes.__getitem__)
+        # Only this plan's facts stand in, or two banks' like bonuses would each seem worth nothing.
+        hopes = unsettled - {fact}
+        without = _sketch_with(saver, screening, hopes)
+        if (worth := sketch.gain - without.gain) >= max(_LEAST_WON, _LEAST_SHARE * sketch.gain):
+            return Question(fact, sketch.products[fact], _roughly(worth))
+        sketch = without
+    return None
+
+
+def _confirmation(catalog: Catalog, saver: Saver, today: date) -> Question | None:
+    """Plans may use an account for new customers until the saver denies being one, so ask if they do."""
+    screening = screen(catalog, saver, today)
+    problem = pose(saver, screening, screening.held)
+    if not problem.offers or not any(screening.open & set(o.product.requires) for o in contenders(problem)):
+        return None
+    for plan in build_plans(catalog, saver, today):
+        for account in plan.accounts:
+            for fact in sorted(screening.open.intersection(account.relies_on)):
+                narrowed = replace(problem, max_accounts=1, lift=False) if plan.kind == "single" else problem
+                others = tuple(offer for offer in problem.offers if fact not in offer.product.requires)
+                worth = _sketch(narrowed).gain - _sketch(replace(narrowed, offers=others)).gain
+                return Question(fact, (catalog.product(account.product_id),), _roughly(max(worth, 0)))
+    return None
+
+
+def _sketch_with(saver: Saver, screening: Screening, hopes: Set[str]) -> _Sketch:
+    problem = pose(saver, screening, screening.held | hopes)
+    doubtful = screening.open - hopes
+    offers = tuple(offer for offer in problem.offers if doubtful.isdisjoint(offer.product.requires))
+    return _sketch(replace(problem, offers=offers))
+
+
+@lru_cache(maxsize=256)
+def _sketch(problem: Problem) -> _Sketch:
+    found, _ = drafts(problem, switch=can_switch(problem), keep=1, deadline=monotonic() + _TIME_LIMIT)
+    sketch = _Sketch(found[0].gain if found else 0, {}, {})
+
+    def note(fact: str, product: Product, stake: float) -> None:
+        sketch.stakes[fact] = sketch.stakes.get(fact, 0) + stake
+        sketch.products[fact] = (*sketch.products.get(fact, ()), product)
+
+    for offer, balances in holdings(found[0]) if found else ():
+        product, facts = offer.product, needed_facts(offer, balances, problem.end)
+        net = earn(product, facts, balances, problem.end).net
+        for fact in facts.union(product.requires):
+            kept = 0 if fact in product.requires else earn(product, facts - {fact}, balances, problem.end).net
+            note(fact, product, net - kept)
+        if any(later < earlier for (_, earlier), (_, later) in pairwise(balances)):
+            note(LIMIT_LIFT, product, 0)
+    return sketch
+
+
+def _roughly(won: float) -> int:
+    """The search's figure is close but not exact, so show no more than three digits of it."""
+    return int(float(f"{won:.3g}"))

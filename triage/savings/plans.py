@@ -1,0 +1,128 @@
+"""The shape of the advice. Money is whole won, and rates are annual percent before tax."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from triage.savings.catalog import Caveat, Payout
+from triage.savings.quote import QuotedPart
+
+Kind = Literal["single", "split", "switch"]
+Reason = Literal["stay", "single_is_best", "extra_accounts_earn_little", "split_pays", "switch_pays"]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
+
+
+class Earnings(_Frozen):
+    gross: int
+    tax: int
+    net: int
+
+
+class Balance(_Frozen):
+    since: date = Field(alias="from")
+    amount: int  # Principal only.
+
+
+class Breakdown(_Frozen):
+    parts: tuple[QuotedPart, ...]  # The gross by tier and by bonus.
+    payout: Payout
+    payouts: int
+    income_tax: int
+    local_tax: int
+
+
+class Account(Earnings):
+    product_id: str
+    bank: str
+    name: str
+    as_of: date
+    stale: bool
+    opens_on: date
+    balances: tuple[Balance, ...]
+    rate: float  # Blended over the principal, at its highest.
+    average_rate: float  # Over all the days and balances.
+    rate_without_bonuses: float  # Like `rate`, if the saver meets no condition.
+    top_rate: float  # On the best slice, with every condition met.
+    bonus_ends_on: date | None  # The first day without a bonus that the account earned.
+    relies_on: tuple[str, ...]  # The facts needed to open it and to earn this much.
+    caveats: tuple[Caveat, ...]
+    breakdown: Breakdown
+
+
+class Step(_Frozen):
+    """A transfer between two products, where None is the present account. `open` opens the target first."""
+
+    on: date
+    action: Literal["open", "move"]
+    source: str | None
+    target: str | None
+    amount: int
+
+
+class Plan(Earnings):
+    kind: Kind
+    proven_best: bool
+    unplaced: int
+    waiting: Earnings
+    accounts: tuple[Account, ...]
+    steps: tuple[Step, ...]
+
+
+class Caution(_Frozen):
+    code: Literal[
+        "final_withdrawal_limit",  # `amount` takes `days` to leave, unless the limit is lifted.
+        "move_needs_lift",  # Likewise, for a move before the end.
+        "unprotected",  # `amount` at `bank` is over the protection limit.
+        "unplaced",  # `amount` never leaves the present account.
+        "new_customers_only",  # The saver hasn't confirmed being new at `bank`.
+        "stale",  # The product's data is `days` old.
+        "health_insurance",  # `amount` of interest falls in `year`.
+        "comprehensive_tax",
+    ]
+    product_id: str | None = None
+    bank: str | None = None
+    amount: int | None = None
+    days: int | None = None
+    year: int | None = None
+
+
+class WeighedPlan(Plan):
+    gain_over_present: int
+    gain_per_extra_account: int | None  # Over the single account, for the whole period.
+    net_without_bonuses: int  # The same steps, if the saver meets no condition.
+    warnings: tuple[Caution, ...]
+
+
+class Assumptions(_Frozen):
+    current_rate: float
+    last_opened_on: date | None
+    existing: dict[str, int]
+    protected: bool
+    opening_gap_days: int
+    max_accounts: int
+    limit_lift: bool
+    defaults: tuple[str, ...]  # Which of the first three are our guess, for the saver to correct.
+
+
+class Unconfirmed(_Frozen):
+    fact: str
+    gain: int  # What a yes would add to the best plan.
+
+
+class Advice(_Frozen):
+    as_of: date
+    recommended: Kind
+    reason: Reason
+    plans: tuple[WeighedPlan, ...]
+    switch_equals_split: bool
+    amount: int
+    months: int
+    starts_on: date
+    ends_on: date  # The day of the withdrawal, which earns nothing.
+    present: Earnings  # If the money stays where it is.
+    assumptions: Assumptions
+    unsure: tuple[Unconfirmed, ...]

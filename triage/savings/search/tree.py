@@ -1,0 +1,200 @@
+"""Branch and bound over which accounts to open, in which order and on which days.
+
+The bound puts a price on money. At any price, a plan gains no more than the price of the whole amount plus
+what each account could gain by itself over that price. These surpluses add up, so one array operation
+bounds every way of adding an account.
+"""
+
+from datetime import date
+from itertools import pairwise
+from math import inf
+from time import monotonic
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from triage.savings.calendar import business_day, next_opening
+from triage.savings.search.allocation import Curve, allocate
+from triage.savings.search.offers import Floats, Offer, Problem, contenders, may_trail_present_account
+from triage.savings.search.options import Option, changes, option, present_account
+
+_PRICES = 40
+_NOTHING = 1e-4  # Of the best gain: an account that adds less is a tie, and ties go to fewer accounts.
+_MARGIN = 3e-3  # How far the tables may misjudge a plan that moves money.
+
+Indices = NDArray[np.intp]
+
+
+class Draft(NamedTuple):
+    gain: float  # Net interest over leaving the money where it is.
+    options: tuple[Option, ...]
+    days: list[int]  # On which money may move, and the end.
+    balances: Floats  # By account and period.
+
+
+def drafts(problem: Problem, *, switch: bool, keep: int, deadline: float) -> tuple[list[Draft], bool]:
+    """Up to `keep` plans that are close to the best, best first, and whether the search came to its end."""
+    if problem.first_opening >= problem.end or not problem.offers:
+        return [], True
+    tree = _Tree(problem, switch, keep, deadline)
+    tree.grow((), tree.cost, np.arange(len(tree.options)))
+    return [draft for _, draft in tree.found.values()], tree.finished
+
+
+def can_switch(problem: Problem) -> bool:
+    """Money that can't be moved loses by waiting, unless it waits at a better rate."""
+    timed = [offer for offer in problem.offers if offer.product.bonuses]
+    return problem.lift or any(may_trail_present_account(offer, problem) for offer in timed)
+
+
+class _Tree:
+    def __init__(self, problem: Problem, switch: bool, keep: int, deadline: float) -> None:
+        self.problem, self.switch, self.keep, self.deadline = problem, switch, keep, deadline
+        offers = contenders(problem)
+        days = sorted(_opening_days(problem, offers if switch else []))
+        self.options = [option(offer, day, problem.end, problem.amount) for day in days for offer in offers]
+        self.opens = np.array([each.starts[0] for each in self.options])
+        self.follows = np.tile([[later.may_follow(o) for later in offers] for o in offers], len(days))
+        self.offer_count = len(offers)
+        self.days = self._move_days(self.options) if problem.lift else [self.opens[0], self.options[0].end]
+        self.levels, self.gains = _tables(problem, self.options, self.days)
+        self.cost, self.surplus = _surpluses(self.levels, self.gains, problem.amount)
+        self.total_surplus = self.surplus.sum(axis=2)
+        self.curves: dict[tuple[int, int, int], Curve] = {}
+        self.found: dict[object, tuple[float, Draft]] = {}
+        self.best = self.bar = 0.0
+        self.finished = True
+
+    def grow(self, chosen: tuple[int, ...], priced: Floats, rest: Indices) -> None:
+        """Try each account that can be next. `priced` is the bound on `chosen`, by price and period."""
+        slots = self._slots(chosen)
+        if not slots or not len(rest) or self._bound_at_one_price(priced, rest, slots) <= self.bar:
+            return
+        bound = priced.min(axis=0).sum()
+        adds = (priced[:, None] + self.surplus[:, rest]).min(axis=0).sum(axis=1) - bound
+        if bound <= self.best * (1 + _MARGIN):
+            useful = adds > self.best * _NOTHING
+            rest, adds = rest[useful], adds[useful]
+        # An account adds no more to a larger plan than it does to this one.
+        later = sum(adds[self.opens[rest] >= day].max(initial=0) for day in slots[1:])
+        hopeful = bound + adds + adds.max(initial=0) * (len(slots) > 1) + later > self.bar
+        rest, adds = rest[hopeful], adds[hopeful]
+        next_days = self._next_days(chosen, slots[0])
+        for place in np.argsort(-adds, kind="stable"):
+            if bound + adds[place] + later <= self.bar or self._out_of_time():
+                return
+            if self.opens[index := int(rest[place])] in next_days:
+                if bound + adds[place] > self.bar:
+                    self._weigh((*chosen, index))
+                if len(slots) > 1:
+                    self.grow((*chosen, index), priced + self.surplus[:, index], self._after(index, rest))
+
+    def _bound_at_one_price(self, priced: Floats, rest: Indices, slots: list[int]) -> float:
+        past = max(int(np.searchsorted(self.days, slots[0], "right")) - 1, 0)
+        total = priced[:, past:].sum(axis=1)
+        for day in slots:
+            total += self.total_surplus[:, rest[self.opens[rest] >= day]].max(axis=1, initial=0)
+        return float(priced[:, :past].min(axis=0).sum() + total.min())
+
+    def _out_of_time(self) -> bool:
+        self.finished = self.finished and not (self.found and monotonic() > self.deadline)
+        return not self.finished
+
+    def _slots(self, chosen: tuple[int, ...]) -> list[int]:
+        """The earliest day for each account that may still be opened."""
+        problem, slots = self.problem, list[int]()
+        last = self.options[chosen[-1]].opened if chosen else None
+        for _ in range(problem.max_accounts - len(chosen)):
+            last = next_opening(last, problem.gap_days) if last else problem.first_opening
+            slots += [last.toordinal()] if last < problem.end else []
+        return slots
+
+    def _next_days(self, chosen: tuple[int, ...], earliest: int) -> set[int]:
+        ends = [day for index in chosen for day in self.options[index].starts[1:]] if self.switch else []
+        return {earliest, *(max(earliest, business_day(date.fromordinal(day)).toordinal()) for day in ends)}
+
+    def _after(self, index: int, rest: Indices) -> Indices:
+        earliest = next_opening(self.options[index].opened, self.problem.gap_days).toordinal()
+        fits: NDArray[np.bool_] = self.follows[index % self.offer_count, rest]
+        return rest[fits & (rest > index) & (self.opens[rest] >= earliest)]
+
+    def _move_days(self, options: list[Option]) -> list[int]:
+        moves = {day for each in options for day in each.starts[: None if self.switch else 1]}
+        return [*sorted(moves), options[0].end]
+
+    def _weigh(self, chosen: tuple[int, ...]) -> None:
+        options = [self.options[index] for index in chosen]
+        days = self._move_days(options)
+        rooms = {each.offer.bank: each.protected for each in sorted(options, key=lambda o: -o.protected)}
+        gain, balances = 0.0, np.zeros((len(chosen), len(days) - 1))
+        for period, (first, stop) in enumerate(pairwise(days if self.problem.lift else self.days)):
+            curves = [self._curve(i, first, stop) for i in chosen if self.opens[i] < stop]
+            more, held = allocate(curves, self.problem.amount, rooms)
+            if (gain := gain + more) == -inf:
+                return
+            balances[: len(held), period:] = np.array(held)[:, None]
+        balances *= self.opens[list(chosen), None] <= days[:-1]
+        self._remember(Draft(gain, tuple(options), days, balances))
+
+    def _curve(self, index: int, first: int, stop: int) -> Curve:
+        if (key := (index, first, stop)) not in self.curves:
+            each = self.options[index]
+            span = slice(int(each.starts[0] >= first and len(each.levels) > 1), len(each.levels))
+            gains = self.gains[index, span, self.days.index(first) : self.days.index(stop)].sum(axis=1)
+            self.curves[key] = Curve(each.offer.bank, each.levels[span].tolist(), gains.tolist())
+        return self.curves[key]
+
+    def _remember(self, draft: Draft) -> None:
+        score = draft.gain * (1 - _NOTHING * len(draft.options))
+        key = frozenset((each.offer.product.id, each.opened) for each in draft.options)
+        if score <= max(self.bar, self.found[key][0] if key in self.found else 0):
+            return
+        self.found[key] = score, draft
+        self.best = max(self.best, score)
+        ranked = sorted(self.found.items(), key=lambda item: -item[1][0])[: self.keep]
+        self.found = {key: entry for key, entry in ranked if entry[0] >= self.best * (1 - _MARGIN)}
+        self.bar = max(self.best * (1 - _MARGIN), ranked[-1][1][0] if len(ranked) == self.keep else 0)
+
+
+def _opening_days(problem: Problem, offers: list[Offer]) -> set[date]:
+    """As early as allowed, or when the rate of one of these offers changes."""
+    days = {problem.first_opening}
+    timed = [offer for offer in offers if offer.product.bonuses]
+    for _ in range(problem.max_accounts - 1):
+        ends = {business_day(end) for day in days for o in timed for end in changes(o, day, problem.end)}
+        earliest = {next_opening(day, problem.gap_days) for day in days}
+        days |= {day for day in ends | earliest if min(earliest) <= day < problem.end}
+    return days
+
+
+def _tables(problem: Problem, options: list[Option], days: list[int]) -> tuple[Floats, Floats]:
+    """Levels by option, and their gain over the present account by period. Short rows repeat their end."""
+    present = present_account(problem.current_rate, problem.start, problem.end, problem.amount)
+    size = max(len(each.levels) for each in options)
+    levels, gains = np.empty((len(options), size)), np.empty((len(options), size, len(days) - 1))
+    forgone: dict[int, Floats] = {}
+    for index, each in enumerate(options):
+        if (opened := each.starts[0]) not in forgone:
+            from_opening = [max(day, opened) for day in days]
+            forgone[opened] = present.worth(from_opening, np.array([problem.amount * 1.0])) / problem.amount
+        rows = np.minimum(np.arange(size), len(each.levels) - 1)
+        levels[index], gains[index] = each.levels[rows], each.worth(days, each.levels)[rows]
+        gains[index] -= levels[index, :, None] * forgone[opened]
+    return levels, gains
+
+
+def _surpluses(levels: Floats, gains: Floats, amount: int) -> tuple[Any, Any]:
+    """The amount's cost by price and period, and each option's surplus by price, option and period."""
+    widths = np.diff(levels)
+    wide = widths >= min(amount, widths.max()) / 10
+    # The bound is exact when the price is the rate that the last won earns, so take prices from the rates.
+    offered = np.diff(gains, axis=1)[wide] / np.maximum(widths[wide], 1)[:, None]
+    prices = np.zeros((_PRICES + 1, gains.shape[2]))
+    for period, column in enumerate(offered.T):
+        if len(rates := np.sort(column[column > 0])):
+            prices[1:, period] = rates[(np.linspace(0, 1, _PRICES) ** 0.6 * (len(rates) - 1)).astype(int)]
+    surplus = np.zeros((_PRICES + 1, len(gains), gains.shape[2]))
+    for level in range(1, levels.shape[1]):
+        np.maximum(surplus, gains[:, level] - prices[:, None] * levels[:, level, None], out=surplus)
+    return prices * amount, surplus
