@@ -1,0 +1,192 @@
+"""What a saver says besides the amount and the period: limits, what they already hold, conditions they meet."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from triage.desks.parking.reading.names import Name
+from triage.desks.parking.reading.sheet import WORDS, Sheet, Token
+from triage.desks.parking.reading.types import Existing, Fact
+from triage.desks.parking.reading.values import won
+from triage.language.answers import Answer, find_signs, weigh
+from triage.language.periods import count, latest_day
+from triage.language.text import rx
+from triage.savings.facts import AGES, kind, subject
+
+
+def read_limits(sheet: Sheet) -> dict[str, Any]:
+    """Fields of `Changes`. The order matters: each step takes its words away from the later ones."""
+    return {
+        "existing": list(_existing(sheet)),
+        "last_opened_on": _last_opened(sheet),
+        "current_rate": _rate(sheet, "current_rate"),
+        "min_rate": _rate(sheet, "min_rate"),
+        "facts": list(
+            {fact.fact: fact for fact in (*_customer(sheet), *_facts(sheet), *_age(sheet))}.values()
+        ),
+        **_exclusions(sheet),
+        "savings_banks": _switch(sheet, "savings_banks"),
+        "app_only": _switch(sheet, "app_only"),
+        "max_accounts": _max_accounts(sheet),
+        "output_format": _choice(sheet, "format"),
+    }
+
+
+def _choice(sheet: Sheet, table: str) -> str | None:
+    for name in WORDS.names(table):
+        for match in sheet.find(f"{table}.{name}"):
+            sheet.take(*match.span())
+            return name
+    return None
+
+
+def _switch(sheet: Sheet, table: str) -> bool | None:
+    if not sheet.find(f"{table}_topic") or sheet.find("asks_about_limit"):
+        return None
+    choice = _choice(sheet, table)
+    return None if choice is None else choice == "yes"
+
+
+def _rate(sheet: Sheet, rule: str) -> float | None:
+    tokens = [token for token in sheet.tokens("Ⓡ") if not sheet.says("quoted_rate", token)]
+    return next((float(token.value) for token in tokens if sheet.take_cue(rule, token)), None)
+
+
+def _max_accounts(sheet: Sheet) -> int | None:
+    for match in reversed(sheet.find("accounts.number")):
+        token = sheet.token_at(match.start()) or Token(match.start(), "", None, len(match[0]))
+        if sheet.says("accounts.not_a_limit", token) or not sheet.says("accounts.limit", token, wide=True):
+            continue
+        word = WORDS["accounts.one"].sub("1", match[0])
+        value = int(token.value.value if token.symbol else count(word))
+        sheet.take_cue("accounts.limit", token)
+        sheet.take(*match.span())
+        is_more = match[0] == "another" or sheet.take_cue("accounts.more", token)
+        sign = -1 if sheet.take_cue("accounts.fewer", token) else int(is_more)
+        return sheet.context.max_accounts + sign * value if sign else value
+    return 1 if _choice(sheet, "no_split") else None
+
+
+def _existing(sheet: Sheet) -> Iterator[Existing]:
+    for token in sheet.tokens("ⒶⓃ"):
+        if not sheet.says("held", token) or sheet.says("to_be_moved", token, wide=True):
+            continue
+        is_the_deposit = sheet.context.amount is None and len(sheet.tokens("ⒶⓃ")) == 1
+        if is_the_deposit and not sheet.says("already", token):
+            continue
+        start, end = sheet.clause(token.at)
+        names = sheet.tokens("ⒷⓉ", (start, token.at))[-1:] or sheet.tokens("ⒷⓉ", (token.at, end))
+        banks = names[0].value.banks if names else referred_banks(sheet, sheet.around(token))
+        sheet.take_cue("held", token)
+        yield Existing(bank=_likeliest(banks) if names or len(banks) == 1 else "", amount=won(token)[0])
+
+
+def _likeliest(banks: tuple[str, ...]) -> str:
+    """Someone who says just "신한" of their own account means the bank, not the savings bank."""
+    return min(banks, key=lambda bank: ("저축" in bank, len(bank)))
+
+
+def referred_banks(sheet: Sheet, words: str) -> tuple[str, ...]:
+    """What "그 은행" could mean: the one being asked about or last spoken of, else those in the plans."""
+    context = sheet.context
+    if context.question and kind(context.question) not in AGES and subject(context.question):
+        return (subject(context.question),)
+    for ids in ([context.last_product], context.shown):
+        products = [
+            p for p in context.catalog.products if p.id in ids and (p.savings_bank or "저축" not in words)
+        ]
+        if products:
+            return tuple(dict.fromkeys(product.institution for product in products))
+    return ()
+
+
+def _last_opened(sheet: Sheet) -> date | None:
+    for match in sheet.find("opened"):
+        start, end = sheet.clause(match.start())
+        times = [sheet.plain[t.value.start : t.value.end] for t in sheet.tokens("ⓅⒹ", (start, end))]
+        words = rx("[ⓅⒹ]").sub(times[0] if times else "", sheet.text[start:end])
+        if day := latest_day(words, sheet.context.today):
+            for found in (*WORDS["when"].finditer(sheet.text, start, end), match):
+                sheet.claim(*found.span())
+            return day
+    return None
+
+
+def _customer(sheet: Sheet) -> Iterator[Fact]:
+    for token in sheet.tokens("Ⓑ"):
+        fact = f"first_customer:{_likeliest(token.value.banks)}"
+        if sheet.is_asking(token.at) or sheet.says("exclude", token, wide=True):
+            continue
+        if sheet.take_cue("new_customer", token):
+            yield Fact(fact=fact, answer="yes")
+        elif sheet.take_cue("customer", token):
+            yield Fact(fact=fact, answer="no")
+
+
+def _facts(sheet: Sheet) -> Iterator[Fact]:
+    """Conditions spoken of by name. Several may share one verb: "카드랑 급여이체는 못 해요"."""
+    if not sheet.find("fact_topic"):
+        return
+    mentions = [(name, match) for name in WORDS.names("fact") for match in sheet.find(f"fact.{name}")[:3]]
+    for name, match in mentions:
+        start, end = sheet.clause(match.start())
+        answer, span = _stance(sheet, start, match.start(), match.end(), end)
+        if answer and name != sheet.context.question:
+            sheet.take(*match.span())
+            sheet.claim(*span)
+            yield Fact(fact=name, answer=answer)
+        elif name == sheet.context.question:
+            sheet.claim(*match.span())
+
+
+def _stance(
+    sheet: Sheet, start: int, first: int, last: int, end: int
+) -> tuple[Answer | None, tuple[int, int]]:
+    text = sheet.text
+    if revised := WORDS["revised"].match(text, last, last + 48):
+        start, end = (revised.end(), sheet.clause(min(revised.end() + 1, len(text) - 1))[1])
+    elif stop := WORDS["next_subject"].search(text, last, end):
+        end = stop.end()
+    supposed = WORDS["supposed"].search(text, start, end)
+    if supposed or WORDS["retracted"].search(text, start, end):
+        is_negative = WORDS["retracted"].search(text, start, end) or WORDS["without"].search(text, start, end)
+        return "no" if is_negative else "yes", (start, end)
+    if sheet.is_asking(first):
+        return None, (start, start)
+    offset = start if revised or rx("[a-z]").match(text, first) else last
+    words = text[offset:end]
+    signs = [sign for sign in find_signs(words) if sign.weight != 2]
+    return weigh(words, signs), (offset + signs[0].start, offset + signs[-1].end) if signs else (start, start)
+
+
+def _age(sheet: Sheet) -> Iterator[Fact]:
+    for match in sheet.find("age")[:1]:
+        if WORDS["someone_else"].search(sheet.clause_text(match.start())):
+            continue
+        token = sheet.token_at(match.end() - 1)
+        age = int(token.value.value) if token else int(rx(r"\d+").findall(match[0])[0])
+        youngest = (
+            age - 2 if "살" in match[0] and "만" not in match[0] else age
+        )  # 살 may be the Korean count.
+        sheet.claim(*match.span())
+        for fact in sorted({f for p in sheet.context.catalog.products for f in p.facts if kind(f) in AGES}):
+            limit = int(subject(fact))
+            meets = {
+                years >= limit if kind(fact) == "age_min" else years <= limit for years in (youngest, age)
+            }
+            if len(meets) == 1:
+                yield Fact(fact=fact, answer="yes" if meets.pop() else "no")
+
+
+def _exclusions(sheet: Sheet) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {"exclude_banks": [], "include_banks": [], "exclude_products": []}
+    if sheet.find("intent.why_excluded"):
+        return found
+    for token in sheet.tokens("ⒷⓉ"):
+        name: Name = token.value
+        if sheet.take_cue("include", token):
+            found["include_banks"] += name.banks
+        elif sheet.take_cue("exclude", token) or sheet.says("exclude_later", token, wide=True):
+            found["exclude_products" if name.products else "exclude_banks"] += name.products or name.banks
+            sheet.take(token.at, token.at + 1)
+    return {field: list(dict.fromkeys(names)) for field, names in found.items()}

@@ -1,0 +1,244 @@
+"""Which of a message's sums is the deposit, and which of its periods is the term.
+
+A number counts only when its surroundings say so, or say nothing else: a misread is worse than a question.
+"""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import IntEnum
+from itertools import pairwise
+
+from triage.desks.parking.reading.sheet import WORDS, Sheet, Token, is_filler
+from triage.desks.parking.reading.types import Doubt
+from triage.language.periods import count
+from triage.language.text import rx
+
+MAN = 10_000
+
+
+class Cue(IntEnum):
+    OTHER = 0  # A salary, a price, time gone by.
+    NONE = 1
+    HINTED = 2  # Money that the saver has; a number alone in its clause.
+    STATED = 3  # With a verb of depositing, or a label.
+
+
+@dataclass(frozen=True)
+class Candidate:
+    token: Token
+    values: tuple[int, ...]  # Two when it could be either.
+    cue: Cue
+
+
+Found = int | Doubt | None
+
+
+def read_values(sheet: Sheet, explicit_only: bool) -> tuple[Found, Found]:
+    """The amount and the months. With `explicit_only` a number needs words such as "바꿔" or "금액은"."""
+    sums = [_sum(sheet, token) for token in sheet.tokens("ⒶⓃ") if not _is_bare_period(sheet, token)]
+    periods = [_period(sheet, t) for t in sheet.tokens("ⓅⒹⓃ") if t.symbol != "Ⓝ" or _is_bare_period(sheet, t)]
+    if explicit_only:
+        sums, periods = ([c for c in group if sheet.says("explicit", c.token)] for group in (sums, periods))
+    set_aside = [c for c in sums if sheet.says("amount.set_aside", c.token)]
+    sums, periods = ([c for c in group if c.cue > Cue.OTHER] for group in (sums, periods))
+    sums = _believable(sheet, sums, has_partner=bool(periods))
+    periods = _believable(sheet, periods, has_partner=bool(sums))
+    amount = _remainder(sheet, sums, set_aside) or _total(sheet, sums) or _settle(sheet, "amount", sums)
+    return _scaled(sheet, "amount", amount), _scaled(sheet, "period", _settle(sheet, "period", periods))
+
+
+def won(token: Token) -> tuple[int, ...]:
+    """Bare digits usually count in 만원: "3000" is 3천만원, while "50" and "15000" could be two things."""
+    value: Decimal = token.value.value
+    if token.symbol == "Ⓐ" or not 0 < value < 10 * MAN:
+        return (int(value),)
+    if value < 100:
+        return int(value * MAN), int(value * MAN * (1000 if value < 10 else 100))
+    return (int(value * MAN),) if value < MAN else (int(value), int(value * MAN))
+
+
+def _is_bare_period(sheet: Sheet, token: Token) -> bool:
+    if token.symbol != "Ⓝ" or token.value.value > 120 or token.value.step < 1:
+        return False
+    return sheet.says("period.bare", token) or (sheet.context.asked == "months" and _is_alone(sheet, token))
+
+
+def _is_alone(sheet: Sheet, token: Token) -> bool:
+    return is_filler(rx("[@ⒶⓃⓅⒹ]").sub("·", WORDS["revision"].sub("·", sheet.around(token))))
+
+
+def _sum(sheet: Sheet, token: Token) -> Candidate:
+    cue = _cue(sheet, "amount", token)
+    size = token.value.value
+    is_asked = sheet.context.asked == "amount"
+    if token.symbol == "Ⓝ" and (
+        sheet.says("amount.not_bare", token)
+        or (size < 10 * MAN and cue == Cue.NONE and not is_asked)
+        or (
+            size < 100
+            and not (is_asked and _is_alone(sheet, token))
+            and not sheet.says("amount.label", token)
+        )
+    ):
+        cue = Cue.OTHER
+    elif 0 < won(token)[0] < 10 * MAN and cue < Cue.STATED and not _is_alone(sheet, token):
+        cue = Cue.OTHER if token.value.form != "foreign" else cue  # Pocket money.
+    return Candidate(token, won(token), cue)
+
+
+def _period(sheet: Sheet, token: Token) -> Candidate:
+    if token.symbol == "Ⓝ":
+        return Candidate(token, (int(token.value.value),), Cue.STATED)
+    cue = _cue(sheet, "period", token)
+    if token.symbol == "Ⓓ" and not (sheet.says("period.deadline", token) or sheet.context.asked == "months"):
+        cue = min(cue, Cue.NONE if sheet.says("period.event", token) else Cue.OTHER)
+    return Candidate(token, token.value.months, cue)
+
+
+def _cue(sheet: Sheet, table: str, token: Token) -> Cue:
+    """Only the words up to the next number of the same kind bear on this one, and the nearest noun wins."""
+    kin = "[ⒶⓃ]" if table == "amount" else "[ⓅⒹ]"
+    before, _, after = sheet.around(token).partition("@")
+    before, after = rx(kin).split(before)[-1], rx(kin).split(after)[0]
+    near = f"{before}@{after}"
+    if WORDS[f"{table}.never"].search(near):
+        return Cue.OTHER
+    if WORDS[f"{table}.surely"].search(near):
+        return Cue.STATED
+    other, own = (_last_end(f"{table}.{rule}", before) for rule in ("other_noun", "own_noun"))
+    if other > own or WORDS[f"{table}.other_verb"].search(near):
+        return Cue.OTHER
+    if WORDS[f"{table}.stated"].search(near):
+        return Cue.STATED
+    return Cue.HINTED if own or WORDS[f"{table}.hinted"].search(near) or _is_alone(sheet, token) else Cue.NONE
+
+
+def _last_end(rule: str, text: str) -> int:
+    return max((match.end() for match in WORDS[rule].finditer(text)), default=0)
+
+
+def _believable(sheet: Sheet, candidates: list[Candidate], has_partner: bool) -> list[Candidate]:
+    """A number with no cue of its own needs company: the other value, or talk of where to put money."""
+    if not candidates or has_partner or any(c.cue > Cue.NONE for c in candidates) or sheet.find("on_topic"):
+        return candidates
+    asked = sheet.context.asked == ("amount" if candidates[0].token.symbol in "ⒶⓃ" else "months")
+    return candidates if asked else []
+
+
+def _remainder(sheet: Sheet, sums: list[Candidate], set_aside: list[Candidate]) -> int | None:
+    """ "5천 있는데 천은 빼고 나머지": the whole, less what is kept back, unless the rest is spelt out."""
+    if not set_aside or any(c.token.at > set_aside[-1].token.at for c in sums):
+        return None
+    wholes = [c for c in sums if c.token.at < set_aside[0].token.at]
+    whole = wholes[-1].values[0] if wholes else sheet.context.amount
+    if whole is None or (rest := whole - sum(c.values[0] for c in set_aside)) <= 0:
+        return None
+    for candidate in (*wholes, *set_aside):
+        sheet.take(candidate.token.at, candidate.token.at + 1)
+    return rest
+
+
+def _total(sheet: Sheet, sums: list[Candidate]) -> int | None:
+    if len(sums) < 2 or not sheet.find("amount.added_up") or any(len(c.values) > 1 for c in sums):
+        return None
+    for candidate in sums:
+        sheet.take(candidate.token.at, candidate.token.at + 1)
+    values = [c.values[0] for c in sums]
+    is_spelt_out = sheet.says("amount.total", sums[-1].token) or 2 * max(values) == sum(values) != 2 * min(
+        values
+    )
+    return max(values) if is_spelt_out else sum(values)
+
+
+def _settle(sheet: Sheet, table: str, candidates: list[Candidate]) -> Found:
+    if not candidates:
+        return None
+    standing = _standing(sheet, candidates)
+    for candidate in candidates:
+        if candidate in standing or candidate.cue > Cue.NONE:
+            sheet.take(candidate.token.at, candidate.token.at + 1)
+    if not standing:
+        return None
+    token = standing[-1].token
+    values = tuple(dict.fromkeys(v for c in standing for v in _absolute(sheet, table, c, candidates)))[:4]
+    if table == "amount" and token.value.form == "foreign":
+        return Doubt("foreign_currency")
+    if len(values) != 1:
+        return Doubt("which_amount" if table == "amount" else "which_period", values)
+    if token.symbol in "ⓅⒹ" and token.value.months == (0,) and (token.value.days or token.value.is_date):
+        return Doubt("under_a_month")
+    return values[0]
+
+
+def _standing(sheet: Sheet, candidates: list[Candidate]) -> list[Candidate]:
+    """What is left after the saver's own corrections, and of that the best supported."""
+    corrected = [
+        index + 1
+        for index, (first, second) in enumerate(pairwise(candidates))
+        if WORDS["correction"].search(sheet.text, first.token.at + 1, second.token.at + 1)
+        and not sheet.says("withdrawn", second.token)
+    ]
+    if any(sheet.says("alternative", c.token, wide=True) for c in candidates[:-1]) and not sheet.find(
+        "from_to"
+    ):
+        return candidates
+    left = [
+        c for c in candidates[max(corrected, default=0) :] if not sheet.says("withdrawn", c.token, wide=True)
+    ]
+    best = max((c.cue for c in left), default=Cue.NONE)
+    return [c for c in left if c.cue == best]
+
+
+def _absolute(sheet: Sheet, table: str, candidate: Candidate, others: list[Candidate]) -> tuple[int, ...]:
+    token = candidate.token
+    if table == "amount" and (low := _range_start(sheet, token, others)):
+        return (low,)
+    current = sheet.context.amount if table == "amount" else sheet.context.months
+    if current is None or token.symbol == "Ⓓ" or sheet.says("to_value", token):
+        return candidate.values
+    said_more = token.symbol == "Ⓟ" and rx("more|extra").search(
+        sheet.plain, token.value.start, token.value.end
+    )
+    sign = -1 if sheet.take_cue("less", token) else 1 if said_more or sheet.take_cue("more", token) else 0
+    return tuple(current + sign * abs(value) for value in candidate.values) if sign else candidate.values
+
+
+def _range_start(sheet: Sheet, token: Token, others: list[Candidate]) -> int | None:
+    """The 3 of "3-4천만원" takes its unit from the other end."""
+    following = [c for c in others if c.token.at == token.at + 2]
+    return (
+        int(token.value.value * following[0].token.value.step)
+        if following and token.value.value < 100
+        else None
+    )
+
+
+def _scaled(sheet: Sheet, table: str, found: Found) -> Found:
+    """Doubling, halves and thirds: of the sum just named ("그중 절반"), or else of the present value."""
+    current = sheet.context.amount if table == "amount" else sheet.context.months
+    for match in sheet.find("factor"):
+        token = Token(match.start(), "", None, len(match[0]))
+        if sheet.says("not_a_factor", token) or sheet.says("period.scaled", token) != (table == "period"):
+            continue
+        base = current if found is None else found if WORDS["part_of"].search(sheet.text) else None
+        if isinstance(base, int):
+            sheet.take(*match.span())
+            factor = _factor(match[0])
+            is_removed = factor < 1 and WORDS["removed"].match(sheet.text, match.end())
+            return int(round(base * (1 - factor if is_removed else factor), 6))
+    for token in sheet.tokens("Ⓡ") if table == "amount" and found is None and current else ():
+        if sheet.says("amount.by_percent", token) and current:
+            sign = -1 if sheet.take_cue("less", token) else 1 if sheet.take_cue("more", token) else 0
+            return int(current * (abs(sign) + (sign or 1) * token.value / 100))
+    return found
+
+
+def _factor(words: str) -> Decimal:
+    numbers = [count(word) for word in WORDS["small_number"].findall(words)]
+    if rx("분의|/").search(words):
+        top, bottom = numbers[::-1] if "분의" in words else numbers
+        return top / (bottom or 1)
+    named = [Decimal(name) for name in WORDS.names("times") if WORDS[f"times.{name}"].search(words)]
+    if rx("third|quarter").search(words):
+        return (numbers[0] if numbers else Decimal(1)) / (3 if "third" in words else 4)
+    return named[0] if named else numbers[0]
