@@ -12,9 +12,10 @@ from fastapi.staticfiles import StaticFiles
 from service.door import Door
 from service.monitoring import Metrics, Observer, log_as_json
 from service.problems import Problem, answer_errors
-from service.routes import chat, memory, operator, site
+from service.routes import chat, memory, operator, parking, site
 from triage.desks import load_desks
 from triage.engine import Engine
+from triage.savings.live import LiveCatalog
 from triage.settings import Settings, load_settings
 
 
@@ -37,7 +38,8 @@ def create_app(engine: Engine) -> FastAPI:
         redoc_url=None,
     )
     app.state.engine, app.state.metrics = engine, Metrics()
-    for routes in (chat, memory, operator, site):
+    app.state.catalog = LiveCatalog(engine.settings.catalog)
+    for routes in (chat, memory, parking, operator, site):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=site.STATIC))
     answer_errors(app)

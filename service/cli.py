@@ -2,7 +2,7 @@
 
 import typer
 
-from service.commands import chat, serve
+from service.commands import chat, plan, serve
 from service.commands.terminal import harmless
 from triage.errors import TriageError
 
@@ -15,6 +15,7 @@ app = typer.Typer(
 )
 app.command()(serve.serve)
 app.command()(chat.chat)
+app.command()(plan.plan)
 
 
 def main() -> None:

@@ -54,6 +54,8 @@ class Turn(Generic[State]):
     """The desk's own notes for this turn; never stored."""
     question: Question | None = None
     data: Any = None
+    view: Any = None
+    """The words that go with `data`, for a page to lay out."""
 
     # The engine's.
     label: str

@@ -55,6 +55,7 @@ class Reply(BaseModel):
     state: dict[str, Any]
     facts: list[str] = Field(description="The state in the user's words, for display.")
     data: Any
+    view: Any = Field(None, description="The words that go with `data`, for a page to lay out.")
     usage: Usage
     degraded: bool
     ai_generated: bool = Field(description="An LLM wrote the answer, so label it as such.")

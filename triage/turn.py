@@ -157,6 +157,7 @@ def _reply(turn: Turn[Any], session: Session, answer: str) -> Reply:
         state=turn.state.model_dump(mode="json"),
         facts=turn.desk.facts(turn),
         data=turn.data,
+        view=turn.view,
         usage=turn.usage,
         degraded="degraded" in turn.flags,
         ai_generated=turn.ai_generated,

@@ -34,7 +34,7 @@ def compare(catalog: Catalog, saver: Saver, today: date, plans: Sequence[Plan]) 
             **dict(each),
             gain_over_present=each.net - present.net,
             gain_per_extra_account=_gain_per_extra_account(each, single),
-            net_without_bonuses=_net_without_bonuses(each, catalog, screening.end),
+            net_without_bonuses=net_with_only(set(), each, catalog, screening.end),
             warnings=tuple(_warnings(each, catalog, screening, today)),
         )
         for each in plans
@@ -78,8 +78,10 @@ def _gain_per_extra_account(each: Plan, single: Plan) -> int | None:
     return (each.net - single.net) // extra if extra > 0 else None
 
 
-def _net_without_bonuses(each: Plan, catalog: Catalog, end: date) -> int:
-    return each.waiting.net + sum(_earn(account, catalog, set(), end).net for account in each.accounts)
+def net_with_only(held: Set[str], each: Plan, catalog: Catalog, end: date) -> int:
+    """What the same steps earn if, of the facts that they rely on, only these hold."""
+    earned = (_earn(account, catalog, held & set(account.relies_on), end) for account in each.accounts)
+    return each.waiting.net + sum(interest.net for interest in earned)
 
 
 def _earn(account: Account, catalog: Catalog, held: Set[str], end: date) -> Interest:

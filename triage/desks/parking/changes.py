@@ -1,0 +1,61 @@
+"""Applying what a saver wants changed to what the desk knows."""
+
+from datetime import date
+
+from triage.desks.parking.reading import Changes
+from triage.desks.parking.state import Consultation
+from triage.errors import InvalidInput
+from triage.savings import Catalog, screen
+from triage.savings.facts import institution
+
+
+def applied(
+    state: Consultation, changes: Changes, catalog: Catalog, today: date
+) -> tuple[Consultation, list[InvalidInput]]:
+    """Each change is tried by itself, so that one bad value doesn't lose the others."""
+    refused = []
+    for name, value in _new_values(state, changes).items():
+        candidate = state.model_copy(update={name: value})
+        try:
+            screen(catalog, candidate.saver(), today)
+        except InvalidInput as error:
+            refused.append(error)
+        else:
+            state = candidate
+    return state, refused
+
+
+def without_the_unlisted(state: Consultation, catalog: Catalog) -> Consultation:
+    """Drop what refers to a product or a bank that the catalog doesn't have."""
+    banks, ids = {p.institution for p in catalog.products}, {p.id for p in catalog.products}
+    facts = {"limit_lift"}.union(*(product.facts for product in catalog.products))
+    facts |= {f"first_customer:{bank}" for bank in banks}
+    progress = state.progress
+    progress.shown = [each for each in progress.shown if each in ids]
+    progress.last_product = progress.last_product if progress.last_product in ids else None
+    listed = {
+        "excluded_banks": [institution(bank) for bank in state.excluded_banks if institution(bank) in banks],
+        "excluded_products": [each for each in state.excluded_products if each in ids],
+        "existing": {bank: won for bank, won in state.existing.items() if bank in banks},
+        "answers": {fact: answer for fact, answer in state.answers.items() if fact in facts},
+    }
+    return state.model_copy(update=listed)
+
+
+def _new_values(state: Consultation, changes: Changes) -> dict[str, object]:
+    values = {
+        name: value for name, value in changes if value is not None and name in Consultation.model_fields
+    }
+    if changes.exclude_banks or changes.include_banks:
+        banks = dict.fromkeys(map(institution, state.excluded_banks + (changes.exclude_banks or [])))
+        taken_back = set(map(institution, changes.include_banks or []))
+        values["excluded_banks"] = [bank for bank in banks if bank not in taken_back]
+    if changes.exclude_products:
+        values["excluded_products"] = list(dict.fromkeys(state.excluded_products + changes.exclude_products))
+    if changes.existing is not None:
+        values["existing"] = state.existing | {
+            institution(each.bank): each.amount for each in changes.existing
+        }
+    if changes.facts:
+        values["answers"] = state.answers | {each.fact: each.answer for each in changes.facts}
+    return values

@@ -1,0 +1,123 @@
+"""The parking desk: six agents, the order of their jobs, and what happens around a turn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from agents import custom_span
+
+from triage.context import Turn
+from triage.desk import Desk
+from triage.desks.parking import comparator, eligibility, formatter, front_desk, question, strategy, words
+from triage.desks.parking.changes import without_the_unlisted
+from triage.desks.parking.reading import Context, read
+from triage.desks.parking.state import Consultation, Preferences
+from triage.desks.parking.visit import Job, Visit
+from triage.errors import InvalidInput
+from triage.savings import Catalog, screen
+from triage.savings.live import LiveCatalog
+from triage.settings import Settings
+
+AGENDA: tuple[tuple[str, Job], ...] = (
+    # First what the message changes,
+    ("eligibility", eligibility.restarts),
+    ("question", question.replies),
+    ("eligibility", eligibility.updates),
+    ("front_desk", front_desk.memory_requests),
+    # then what it asks,
+    ("front_desk", front_desk.courtesies),
+    ("front_desk", front_desk.lookups),
+    ("eligibility", eligibility.product_questions),
+    ("comparator", comparator.explanations),
+    ("comparator", comparator.hypotheticals),
+    ("formatter", formatter.details),
+    # and then the consultation goes on from wherever it stands.
+    ("eligibility", eligibility.gaps),
+    ("question", question.interview),
+    ("strategy", strategy.plans),
+    ("comparator", comparator.weighing),
+    ("formatter", formatter.presenting),
+)
+
+
+@dataclass(kw_only=True, eq=False)
+class ParkingDesk(Desk[Consultation]):
+    catalog: LiveCatalog
+
+    async def begin(self, turn: Turn[Consultation]) -> None:
+        catalog, say, news = self.catalog.current(), words.texts(turn.language), []
+        progress = turn.state.progress
+        if turn.memory_is_fresh and turn.memory.values:
+            with custom_span("apply_memory", turn.memory.values):
+                remembered = turn.state.model_copy(update=turn.memory.values)
+                if facts := words.new_facts(turn.state, remembered, say):
+                    news.append(say("memory.applied", facts=", ".join(facts)))
+                    progress.plans_are_current = False
+                turn.state = without_the_unlisted(remembered, catalog)
+        if progress.catalog_revision not in (None, catalog.revision):
+            turn.state = without_the_unlisted(turn.state, catalog)
+            if turn.state.is_ready:
+                news.append(say("notice.rates_changed"))
+                progress.plans_are_current = False
+        progress.catalog_revision = catalog.revision
+
+        visit = turn.work = Visit(turn, catalog, AGENDA, read(turn.message, _context(turn, catalog)), news)
+        if visit.understood_nothing and not front_desk.lookups(visit):
+            turn.flag("not_understood")
+            waiting_for = "answer" if progress.question else "more" if progress.wants_advice else "request"
+            visit.paragraphs.append(say(f"not_understood.{waiting_for}"))
+
+    def finish(self, turn: Turn[Consultation], answer: str) -> str:
+        visit: Visit = turn.work
+        progress, say = turn.state.progress, visit.say
+        if progress.question:
+            turn.question = question.as_question(visit, progress.question)
+        if turn.data:  # An LLM may reword anything but the plans, whose shape and warnings are fixed.
+            turn.ai_generated = False
+            return visit.paragraphs[-1] if turn.state.output_format == "json" else visit.text()
+        news = [each for each in visit.news if each not in answer]
+        notices = [say("notice.ai")] if turn.ai_generated else []
+        dates = {str(product.as_of) for product in visit.catalog.products}
+        if visit.has_figures and not any(day in answer for day in dates):
+            notices.append(say("notice.dated", sources=words.sources(visit.catalog.products, say)))
+        return "\n\n".join(filter(None, [*news, answer, " ".join(notices)]))
+
+    def facts(self, turn: Turn[Consultation]) -> list[str]:
+        return words.facts(turn.state, words.texts(turn.language))
+
+    def summary(self, turn: Turn[Consultation]) -> dict[str, Any]:
+        try:
+            eligible = len(screen(turn.work.catalog, turn.state.saver(), turn.today).eligible)
+        except InvalidInput:
+            eligible = 0
+        return {"eligible_products": eligible, "conditions_known": dict(turn.state.answers)}
+
+
+def _context(turn: Turn[Consultation], catalog: Catalog) -> Context:
+    state, progress = turn.state, turn.state.progress
+    was_asked = progress.wants_advice and not state.is_ready
+    return Context(
+        today=turn.today,
+        catalog=catalog,
+        amount=state.amount,
+        months=state.months,
+        max_accounts=state.max_accounts,
+        asked=("months" if state.amount else "amount") if was_asked else None,
+        question=progress.question.fact if progress.question else None,
+        plans_shown=bool(progress.shown),
+        shown=tuple(progress.shown),
+        last_product=progress.last_product,
+    )
+
+
+def build(settings: Settings) -> ParkingDesk:
+    agents = [module.AGENT for module in (front_desk, eligibility, question, strategy, comparator, formatter)]
+    ko, en = words.texts("ko"), words.texts("en")
+    return ParkingDesk(
+        key="parking",
+        title={"ko": ko("title"), "en": en("title")},
+        openers={"ko": ko("openers").splitlines(), "en": en("openers").splitlines()},
+        agents=agents,
+        state=Consultation,
+        memory=Preferences,
+        catalog=LiveCatalog(settings.catalog),
+    )

@@ -1,0 +1,123 @@
+"""Eligibility takes the amount, the period and the saver's limits, and knows which products are left."""
+
+from triage.desk import Call, Specialist
+from triage.desks.parking import words
+from triage.desks.parking.changes import applied, without_the_unlisted
+from triage.desks.parking.reading import Changes, Context, read
+from triage.desks.parking.state import Consultation, Progress
+from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
+from triage.savings import Product, screen, wording
+
+MOST_DESCRIBED = 2
+MOST_LISTED = 8
+
+
+@speaking_tool
+async def update_request(visit: Visit, changes: Changes) -> str:
+    """Record what the saver stated or changed. Give totals, not differences, and null for all else."""
+    before, say = visit.state, visit.say
+    visit.turn.state, refused = applied(before, changes, visit.catalog, visit.turn.today)
+    progress = visit.state.progress
+    progress.wants_advice = True
+    progress.plans_are_current = False
+    lines = [words.change(before, visit.state, visit.catalog, say), *(words.problem(e, say) for e in refused)]
+    if refused:
+        visit.waits, progress.question = True, None
+        if any(error.code == "no_product_below_min_rate" for error in refused):
+            visit.state.min_rate = None
+    return "\n".join(filter(None, lines))
+
+
+@speaking_tool
+async def start_over(visit: Visit) -> str:
+    """Forget this consultation's amount, period, limits and answers."""
+    progress = Progress(wants_advice=True, catalog_revision=visit.state.progress.catalog_revision)
+    fresh = Consultation(**visit.turn.memory.values, progress=progress)
+    visit.turn.state = without_the_unlisted(fresh, visit.catalog)
+    return visit.say("request.restarted")
+
+
+@speaking_tool
+async def ask_for_missing(visit: Visit) -> str:
+    """Ask for the amount or the period, whichever is not yet known."""
+    state, say = visit.state, visit.say
+    state.progress.wants_advice = True
+    if doubt := visit.reading.doubt:
+        visit.waits, state.progress.question = True, None
+        word = words.months if doubt.code in ("which_period", "under_a_month") else words.short_won
+        candidates = " / ".join(word(value, say) for value in doubt.candidates)
+        return say(f"doubt.{doubt.code}", candidates=f" ({candidates})" if candidates else "")
+    missing = [name for name in ("amount", "months") if getattr(state, name) is None]
+    return say(f"request.ask_{'_and_'.join(missing)}") if missing else ""
+
+
+@speaking_tool
+async def describe_products(visit: Visit, names: list[str]) -> str:
+    """The terms of products or banks, named loosely, and why one is not in the saver's plans."""
+    products = [product for name in names for product in _called(visit, name)]
+    if not products:
+        return visit.say("product.not_found" if names else "product.which")
+    visit.has_figures = True
+    if len(products) > MOST_DESCRIBED:
+        lines = [f"· {words.name(p)}: {_terms(visit, p)[0]}" for p in products[:MOST_LISTED]]
+        more = [visit.say("product.more", count=len(products) - MOST_LISTED)] * (len(products) > MOST_LISTED)
+        return "\n".join([visit.say("product.several"), *lines, *more])
+    visit.state.progress.last_product = products[0].id
+    return "\n\n".join([await _description(visit, product) for product in products])
+
+
+def _called(visit: Visit, name: str) -> list[Product]:
+    products = visit.catalog.products
+    if exact := [product for product in products if name in (product.id, product.institution)]:
+        return exact
+    found = read(name, Context(visit.turn.today, visit.catalog))
+    return [
+        p for p in products if (p.id in found.products if found.products else p.institution in found.banks)
+    ]
+
+
+def _terms(visit: Visit, product: Product) -> list[str]:
+    return wording.describe(product, visit.turn.language, visit.turn.today)
+
+
+async def _description(visit: Visit, product: Product) -> str:
+    lines = [words.name(product), *(f"· {line}" for line in _terms(visit, product))]
+    if reason := screen(visit.catalog, visit.state.saver(), visit.turn.today).rejected.get(product.id):
+        lines.insert(1, visit.say(f"left_out.{reason}"))
+    elif visit.state.is_ready and visit.state.progress.shown and product.id not in visit.state.progress.shown:
+        lines.insert(1, visit.say("left_out.earns_less"))
+    return "\n".join(lines)
+
+
+def restarts(visit: Visit) -> Call | None:
+    return Call("start_over") if visit.asks("restart") else None
+
+
+def updates(visit: Visit) -> Call | None:
+    changes = visit.reading.changes
+    if changes or (visit.asks("advise") and not visit.state.progress.question):
+        return Call("update_request", {"changes": changes.model_dump(exclude_none=True)})
+    return None
+
+
+def product_questions(visit: Visit) -> Call | None:
+    if visit.asks("product_question", "why_excluded"):
+        return Call("describe_products", {"names": visit.reading.products or visit.reading.banks})
+    return None
+
+
+def gaps(visit: Visit) -> Call | None:
+    missing = visit.state.progress.wants_advice and not visit.state.is_ready
+    return Call("ask_for_missing") if (missing or visit.reading.doubt) and not visit.waits else None
+
+
+AGENT = Specialist(
+    key="eligibility",
+    name={"ko": "가입 조건 담당", "en": "Eligibility"},
+    description="Takes the amount, period and limits; a product's terms; why one fell out; restarts.",
+    instructions="You take the saver's amount and period, and any limits that they volunteer, with "
+    "update_request. An age, a salary or a rate is not the deposit, and a duration in small talk is not its "
+    "period: if in doubt, ask. Name no product that a tool didn't give you." + HOW_TOOLS_WORK,
+    tools=[update_request, ask_for_missing, describe_products, start_over],
+    routine=routine,
+)

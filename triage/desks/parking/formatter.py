@@ -1,0 +1,77 @@
+"""Formatter gives the plans in a fixed shape: as text, as `data`, and as the `view` that a page draws."""
+
+import json
+from typing import Literal
+
+from triage.desk import Call, Specialist
+from triage.desks.parking import words
+from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
+from triage.savings import law
+from triage.savings.calendar import business_day, next_opening
+
+
+@speaking_tool
+async def present_plans(visit: Visit) -> str:
+    """Write out the three plans for the saver."""
+    advice, progress = visit.compared or await visit.advice(), visit.state.progress
+    view = words.view(advice, visit.catalog, visit.say, with_notice=not progress.notice_given)
+    visit.turn.data, visit.turn.view = advice.model_dump(mode="json"), view | {"lead": visit.text()}
+    visit.done |= {"build_plans", "weigh_plans"}
+    plans = (words.recommended(advice), *advice.plans)
+    progress.shown = list(dict.fromkeys(account.product_id for each in plans for account in each.accounts))
+    progress.last_product = next(iter(progress.shown), None)
+    progress.question, progress.plans_are_current, progress.notice_given = None, True, True
+    if visit.state.output_format == "json":
+        return json.dumps(visit.turn.data, ensure_ascii=False)
+    return words.text(view, advice.recommended, visit.state.output_format, visit.say)
+
+
+@speaking_tool
+async def spell_out(
+    visit: Visit, topics: list[Literal["explain_calculation", "steps"]], plan_number: int | None
+) -> str:
+    """How the interest was calculated, or what to open and move when. plan_number: 1 to 3, or null."""
+    say, lines = visit.say, []
+    if "steps" in topics and (visit.state.last_opened_on or not visit.state.is_ready):
+        lines.append(_next_opening(visit))
+        if not visit.state.is_ready:
+            return lines[0]
+    advice = await visit.advice()
+    plan = advice.plans[plan_number - 1] if plan_number in (1, 2, 3) else words.recommended(advice)
+    lines += [*words.provisional(visit.state, say), f"{say(f'plan.{plan.kind}')}: {words.won(plan.net, say)}"]
+    if "explain_calculation" in topics:
+        lines += words.calculation(plan, say)
+    if "steps" in topics:
+        lines += [f"{number}. {step}" for number, step in enumerate(words.steps(advice, plan, say), 1)]
+        lines += words.waiting_and_bonus_ends(advice, plan, say)
+    return "\n".join(lines)
+
+
+def _next_opening(visit: Visit) -> str:
+    last, today = visit.state.last_opened_on, visit.turn.today
+    if last is None:
+        return visit.say("steps.gap", days=law.OPENING_GAP_DAYS)
+    allowed = max(next_opening(last, law.OPENING_GAP_DAYS), business_day(today))
+    return visit.say("steps.next_opening", last=last, day=allowed, days=law.OPENING_GAP_DAYS)
+
+
+def details(visit: Visit) -> Call | None:
+    if topics := visit.asks("explain_calculation", "steps"):
+        number = next((each.number for each in visit.reading.references if each.kind == "plan"), None)
+        return Call("spell_out", {"topics": topics, "plan_number": number})
+    return None
+
+
+def presenting(visit: Visit) -> Call | None:
+    return Call("present_plans") if visit.compared else None
+
+
+AGENT = Specialist(
+    key="formatter",
+    name={"ko": "결과 안내 담당", "en": "Formatter"},
+    description="Shows the plans, the calculation, and the steps to take.",
+    instructions="You show the plans with present_plans, giving its text as it is, and the calculation "
+    "or the steps with spell_out." + HOW_TOOLS_WORK,
+    tools=[present_plans, spell_out],
+    routine=routine,
+)

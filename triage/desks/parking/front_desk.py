@@ -1,0 +1,99 @@
+"""The front desk greets, answers from the notes, and keeps the saver's memory."""
+
+from typing import Literal
+
+from triage.desk import Call, Specialist
+from triage.desks.parking import notes, words
+from triage.desks.parking.state import Consultation, Preferences
+from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
+from triage.savings import law, wording
+
+Courtesy = Literal["greeting", "thanks", "help", "are_you_human", "human", "off_topic", "data_date"]
+
+
+@speaking_tool
+async def stock_answer(visit: Visit, kinds: list[Courtesy]) -> str:
+    """Greet, thank, offer help, refuse another subject, give a person's contact or the data's date."""
+    if "human" in kinds:
+        visit.turn.flag("human_requested")
+    contact = visit.turn.settings.contact
+    keys = ["no_contact" if kind == "human" and not contact else kind for kind in kinds]
+    sources = words.sources(visit.catalog.products, visit.say)
+    return "\n".join(visit.say(f"courtesy.{key}", contact=contact, sources=sources) for key in keys)
+
+
+@speaking_tool
+async def look_up(visit: Visit, question: str) -> str:
+    """Search the notes on tax, protection, the 20-day rule, transfer limits, tiers and how interest works."""
+    note = notes.find(question, visit.turn.language)
+    if note is None:
+        visit.turn.flag("not_understood")
+        return visit.say("notes.nothing")
+    lines = [note.text, visit.say("notes.source", source=note.source, date=notes.CHECKED)]
+    if note.about and visit.state.progress.shown and visit.state.is_ready:
+        lines[1:1] = await _for_this_saver(visit, note.about)
+    return "\n".join(lines)
+
+
+async def _for_this_saver(visit: Visit, about: str) -> list[str]:
+    chosen = words.recommended(await visit.advice())
+    if about == "tiers":
+        products = [visit.catalog.product(account.product_id) for account in chosen.accounts]
+        return [f"· {words.name(p)} {wording.tier_line(p, visit.turn.language)}" for p in products]
+    crossed = [w for w in chosen.warnings if w.code in ("health_insurance", "comprehensive_tax")]
+    limit = wording.won_short(law.HEALTH_INSURANCE_THRESHOLD, visit.turn.language)
+    under = visit.say("notes.under_thresholds", gross=words.won(chosen.gross, visit.say), limit=limit)
+    return [words.warning(each, chosen, visit.say) for each in crossed] or [under]
+
+
+@speaking_tool
+async def manage_memory(visit: Visit, action: Literal["remember", "show", "forget"]) -> str:
+    """Only when asked: keep the present preferences for later sessions, show what is kept, or erase it."""
+    memory = visit.turn.memory
+    if action == "forget":
+        had_one = memory.id is not None
+        memory.forget()
+        return visit.say("memory.forgotten" if had_one else "memory.empty")
+    if action == "remember":
+        stated = visit.state.model_dump(include=set(Preferences.model_fields), exclude_defaults=True)
+        memory.remember(dict.fromkeys(Preferences.model_fields) | stated)
+    kept = words.facts(Consultation(**memory.values), visit.say)
+    if not kept:
+        return visit.say("memory.nothing_yet" if action == "remember" else "memory.empty")
+    return visit.say(f"memory.{action}", facts=", ".join(kept))
+
+
+def courtesies(visit: Visit) -> Call | None:
+    kinds = visit.asks("are_you_human", "human", "off_topic", "data_date")
+    # Pleasantries need no words of their own when the message also has business.
+    has_business = visit.reading.changes or visit.reading.answer or visit.reading.doubt
+    pleasantries = visit.asks("help", "thanks", "greeting")
+    if not has_business and len(pleasantries) == len(visit.reading.intents):
+        kinds += pleasantries[:1]
+    return Call("stock_answer", {"kinds": kinds}) if kinds else None
+
+
+def lookups(visit: Visit) -> Call | None:
+    message, state = visit.turn.message, visit.state
+    general = visit.asks("headline_gap") and not state.is_ready
+    unread = visit.understood_nothing and not visit.done
+    if visit.asks("concept") or (unread and notes.find(message, visit.turn.language, strictly=True)):
+        return Call("look_up", {"question": message})
+    return Call("look_up", {"question": visit.say("notes.headline_query")}) if general else None
+
+
+def memory_requests(visit: Visit) -> Call | None:
+    actions = [intent.removesuffix("_memory") for intent in visit.asks("forget", "remember", "show_memory")]
+    return Call("manage_memory", {"action": actions[0]}) if actions else None
+
+
+AGENT = Specialist(
+    key="front_desk",
+    name={"ko": "안내 데스크", "en": "Front desk"},
+    description="Greetings, general questions, memory, requests for a person, other subjects.",
+    instructions="You are the front desk. Greet briefly and work out what is wanted. Transfer anyone who "
+    "wants advice or names a sum or a period to eligibility. Answer general questions only from look_up."
+    + HOW_TOOLS_WORK,
+    tools=[stock_answer, look_up, manage_memory],
+    routine=routine,
+)

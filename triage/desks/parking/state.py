@@ -1,0 +1,67 @@
+"""What the desk knows of a saver: within one session, and across sessions if asked."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from triage.savings.catalog import MAX_RATE
+from triage.savings.saver import MAX_ACCOUNTS, Answer, Saver
+
+OutputFormat = Literal["standard", "short", "detailed", "json"]
+
+
+class Preferences(BaseModel):
+    """All that may be remembered. Sums of money and answers never are."""
+
+    max_accounts: int | None = Field(None, ge=1, le=MAX_ACCOUNTS)
+    min_rate: float | None = Field(None, ge=0, le=MAX_RATE)
+    savings_banks: bool | None = None
+    app_only: bool | None = None
+    excluded_banks: list[str] | None = Field(None, max_length=200)
+    output_format: OutputFormat | None = None
+
+
+class OpenQuestion(BaseModel):
+    fact: str
+    worth: int
+    products: list[str]
+    """The ids of those that a plan would use a yes for."""
+
+
+class Progress(BaseModel):
+    wants_advice: bool = False
+    question: OpenQuestion | None = None
+    skips_questions: bool = False
+    plans_are_current: bool = False
+    shown: list[str] = []
+    """The ids of the products in the last plans, the recommended plan's first."""
+    last_product: str | None = None
+    notice_given: bool = False
+    catalog_revision: str | None = None
+
+
+class Consultation(BaseModel):
+    amount: int | None = None
+    months: int | None = None
+    max_accounts: int = 3
+    answers: dict[str, Answer] = {}
+    min_rate: float | None = None
+    savings_banks: bool = True
+    app_only: bool = False
+    excluded_banks: list[str] = []
+    excluded_products: list[str] = []
+    current_rate: float = 0.1
+    last_opened_on: date | None = None
+    existing: dict[str, int] = {}
+    output_format: OutputFormat = "standard"
+    progress: Progress = Progress()
+
+    @property
+    def is_ready(self) -> bool:
+        return self.amount is not None and self.months is not None
+
+    def saver(self) -> Saver:
+        """Until the amount and the period are known, typical ones stand in, so that limits can be checked."""
+        stated = self.model_dump(exclude={"output_format", "progress"}, exclude_none=True)
+        return Saver.model_validate({"amount": 10_000_000, "months": 12} | stated)

@@ -1,0 +1,154 @@
+"""One turn at the parking desk: what the message asked for, and the answer as the tools write it."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any
+
+from agents import FunctionTool, RunContextWrapper
+
+from triage.context import Turn
+from triage.desk import Call, HandOff, Say, Step, tool
+from triage.desks.parking import words
+from triage.desks.parking.reading import Reading
+from triage.desks.parking.state import Consultation
+from triage.errors import InvalidInput
+from triage.savings import Advice, Catalog, Plan, Saver, plan
+from triage.texts import Texts
+
+Job = Callable[["Visit"], Call | None]
+"""The tool call that the turn still needs from one agent, if any."""
+
+_UNREAD = Reading()
+
+
+@dataclass
+class Visit:
+    turn: Turn[Consultation]
+    catalog: Catalog
+    agenda: Sequence[tuple[str, Job]]
+    best_reading: Reading
+    news: list[str]
+    """What the saver must hear first, whoever writes the answer."""
+
+    paragraphs: list[str] = field(default_factory=list)
+    done: set[str] = field(default_factory=set)
+    at_work: str | None = None
+    """The agent whose next step is routine, because it just used a tool or a routine handed to it."""
+    waits: bool = False
+    """The saver must settle something before the consultation goes on."""
+    has_figures: bool = False
+
+    # What each agent passes to the next.
+    interviewed: Saver | None = None
+    plans: Sequence[Plan] | None = None
+    compared: Advice | None = None
+
+    @property
+    def state(self) -> Consultation:
+        return self.turn.state
+
+    @property
+    def say(self) -> Texts:
+        return words.texts(self.turn.language)
+
+    @property
+    def trusts_reading(self) -> bool:
+        """With an LLM at hand, code acts on a message only if it understood all of it."""
+        return self.turn.llm is None or (self.best_reading.complete and self.turn.settings.shortcuts)
+
+    @property
+    def reading(self) -> Reading:
+        return self.best_reading if self.trusts_reading else _UNREAD
+
+    @property
+    def understood_nothing(self) -> bool:
+        read = self.reading
+        return self.trusts_reading and not (read.changes or read.answer or read.intents or read.doubt)
+
+    def asks(self, *intents: str) -> list[str]:
+        return [intent for intent in intents if intent in self.reading.intents]
+
+    def saver(self) -> Saver:
+        if not self.state.is_ready:
+            self.state.progress.wants_advice = True
+            raise InvalidInput("the amount and the period must be known first", code="not_ready")
+        return self.state.saver()
+
+    async def solve(self, function: Callable[..., Any], saver: Saver, *more: object) -> Any:
+        """Searches run in a thread, so that other sessions don't wait."""
+        self.has_figures = True
+        return await asyncio.to_thread(function, self.catalog, saver, self.turn.today, *more)
+
+    async def advice(self) -> Advice:
+        """For the answers given so far."""
+        advice: Advice = await self.solve(plan, self.saver())
+        return advice
+
+    def next_job(self) -> tuple[str, Call] | None:
+        jobs = ((agent, job(self)) for agent, job in self.agenda)
+        return next(((agent, call) for agent, call in jobs if call and call.tool not in self.done), None)
+
+    def text(self) -> str:
+        return "\n\n".join(dict.fromkeys(self.news + self.paragraphs))
+
+
+def routine(turn: Turn[Consultation]) -> Step | None:
+    """Every agent's routine: do the agenda's next job, or hand to the agent whose job it is."""
+    visit: Visit = turn.work
+    if not visit.trusts_reading and visit.at_work != turn.agent:
+        return None
+    job = visit.next_job()
+    if job is None:
+        return Say(visit.text() or visit.say("courtesy.anything_else"))
+    agent, call = job
+    if agent == turn.agent:
+        return call
+    visit.at_work = agent
+    return HandOff(agent, call.tool.replace("_", " "))
+
+
+def speaking_tool(function: Callable[..., Awaitable[str]]) -> FunctionTool:
+    """A tool that takes the `Visit` and returns its part of the answer. An LLM is told what is next."""
+
+    @wraps(function)
+    async def run(context: RunContextWrapper[Turn[Consultation]], *arguments: Any) -> str:
+        visit: Visit = context.context.work
+        visit.done.add(function.__name__)
+        try:
+            text = await function(visit, *arguments)
+        except InvalidInput as error:
+            text = _explained(visit, error)
+        visit.paragraphs += [text] if text else []
+        visit.at_work = visit.turn.agent
+        return json.dumps({"say": text, "next": _next_for_llm(visit)}, ensure_ascii=False)
+
+    run.__annotations__ = function.__annotations__ | {"visit": RunContextWrapper[Any]}
+    return tool(run)
+
+
+def _explained(visit: Visit, error: InvalidInput) -> str:
+    if error.code == "not_ready":
+        return visit.say("problem.not_ready")
+    visit.waits, visit.state.progress.question = True, None
+    if error.code == "no_product_below_min_rate":
+        visit.state.min_rate = None
+    return words.problem(error, visit.say)
+
+
+def _next_for_llm(visit: Visit) -> str:
+    job = visit.next_job()
+    if job is None:
+        return "reply"
+    return job[1].tool if job[0] == visit.turn.agent else f"transfer_to_{job[0]}"
+
+
+HOW_TOOLS_WORK = """
+You are part of a desk that advises savers on Korean parking accounts (파킹통장). Tools do all the arithmetic.
+Call every tool that the saver's message needs, together. Each result has `say`, text for the saver, and
+`next`: the tool to call next, or `reply`. To reply, give this turn's `say` texts in order, figures unchanged.
+If a message is not yours, transfer it: front_desk for general questions, memory, a person or other subjects;
+eligibility for the amount, period, limits or one product; question for yes/no answers; comparator for why,
+comparisons and what-ifs; formatter for the calculation or the steps. When unsure what was meant, ask."""

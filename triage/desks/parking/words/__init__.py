@@ -1,0 +1,21 @@
+"""Putting the state and the plans into words. The sentences themselves are in `ko.toml` and `en.toml`."""
+
+from triage.desks.parking.words.layout import text, view
+from triage.desks.parking.words.plans import (
+    account,
+    calculation,
+    conditions,
+    recommendation,
+    recommended,
+    steps,
+    waiting_and_bonus_ends,
+    warning,
+)
+from triage.desks.parking.words.request import change, facts, new_facts, problem, provisional
+from triage.desks.parking.words.units import months, name, rate, short_won, sources, texts, won
+
+__all__ = [
+    "account", "calculation", "change", "conditions", "facts", "months", "name", "new_facts", "problem",
+    "provisional", "rate", "recommendation", "recommended", "short_won", "sources", "steps", "text", "texts",
+    "view", "waiting_and_bonus_ends", "warning", "won",
+]  # fmt: skip

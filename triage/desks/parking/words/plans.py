@@ -1,0 +1,170 @@
+"""The plans in words. Nothing is computed here."""
+
+from collections.abc import Iterator
+
+from triage.desks.parking.words.units import months, name, rate, short_won, won
+from triage.savings import Advice, Catalog, law, wording
+from triage.savings.comparison import WORTH_AN_ACCOUNT
+from triage.savings.plans import Account, Caution, WeighedPlan
+from triage.texts import Texts
+
+
+def recommended(advice: Advice) -> WeighedPlan:
+    return next(plan for plan in advice.plans if plan.kind == advice.recommended)
+
+
+def heading(advice: Advice, say: Texts) -> str:
+    period = {"months": months(advice.months, say), "start": advice.starts_on, "end": advice.ends_on}
+    return say("plan.heading", amount=short_won(advice.amount, say), **period)
+
+
+def remark(advice: Advice, plan: WeighedPlan, say: Texts) -> str:
+    """Stands in for the accounts of a plan that has none of its own."""
+    if plan.kind == "switch" and advice.switch_equals_split:
+        return say("plan.same_as_split" if advice.assumptions.limit_lift else "plan.same_without_lift")
+    if plan.kind == "split" and plan.accounts == advice.plans[0].accounts:
+        return say("plan.same_as_single")
+    return "" if plan.accounts else say("plan.stay")
+
+
+def account(account: Account, say: Texts) -> str:
+    amounts = " → ".join(short_won(balance.amount, say) for balance in account.balances)
+    bare, paid = rate(account.rate_without_bonuses), rate(account.rate)
+    key = "account.plain" if bare == paid else "account.until" if account.bonus_ends_on else "account.bonus"
+    if len(account.balances) > 1:  # The best day's rate would flatter a balance that changes.
+        key, paid = "account.varies" if bare == paid else "account.varies_bonus", rate(account.average_rate)
+    return say(key, name=name(account), amounts=amounts, rate=paid, bare=bare, day=account.bonus_ends_on)
+
+
+def recommendation(advice: Advice, say: Texts) -> str:
+    chosen = recommended(advice)
+    sums = {
+        "over_single": chosen.net - advice.plans[0].net,
+        "forgone": advice.plans[-1].net - chosen.net,
+        "per_account": chosen.gain_per_extra_account or 0,
+        "threshold": WORTH_AN_ACCOUNT,
+        "gain": chosen.gain_over_present,
+        "bare": chosen.net_without_bonuses,
+    }
+    keys = [advice.reason]
+    keys += ["per_account"] * (len(chosen.accounts) > 2)
+    keys += ["simpler"] * (chosen.kind == "split" and sums["forgone"] > 0)
+    if chosen.accounts:
+        keys += ["gain", "no_conditions" if chosen.net_without_bonuses == chosen.net else "bare"]
+    values = {key: won(value, say) for key, value in sums.items()}
+    return " ".join(say(f"reason.{key}", title=say(f"plan.{chosen.kind}"), **values) for key in keys)
+
+
+def steps(advice: Advice, plan: WeighedPlan, say: Texts) -> list[str]:
+    names = {None: say("steps.present"), **{each.product_id: name(each) for each in plan.accounts}}
+    lines = [
+        say(
+            f"steps.{step.action}",
+            day=step.on,
+            source=names[step.source],
+            target=names[step.target],
+            amount=short_won(step.amount, say),
+        )
+        for step in plan.steps
+    ]
+    return [*lines, say("steps.end", day=advice.ends_on)] if lines else []
+
+
+def waiting_and_bonus_ends(advice: Advice, plan: WeighedPlan, say: Texts) -> list[str]:
+    lines = []
+    if len(plan.accounts) > 1:
+        lines.append(say("steps.gap", days=advice.assumptions.opening_gap_days))
+    if plan.waiting.gross:
+        lines.append(say("steps.waiting", rate=rate(advice.assumptions.current_rate)))
+    ending = [account for account in plan.accounts if account.bonus_ends_on]
+    lines += [say("steps.bonus_ends", name=name(each), day=each.bonus_ends_on) for each in ending]
+    if not ending:
+        return [*lines, say("steps.no_bonus_ends")]
+    if not advice.assumptions.limit_lift:
+        return [*lines, say("steps.needs_lift")]
+    return [*lines, say("steps.staying_is_best" if advice.switch_equals_split else "steps.see_switch")]
+
+
+def conditions(plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
+    labels = (
+        wording.fact_label(fact, say.language, catalog.product(account.product_id))
+        for account in plan.accounts
+        for fact in account.relies_on
+    )
+    return list(dict.fromkeys(labels))
+
+
+def warnings(plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
+    """The transfer limit comes first, and once, for the account that takes longest to empty."""
+    withdrawals = [each for each in plan.warnings if each.code == "final_withdrawal_limit"]
+    shown = sorted(withdrawals, key=lambda each: -(each.amount or 0))[:1]
+    lines = [warning(each, plan, say) for each in shown + [w for w in plan.warnings if w not in withdrawals]]
+    lines += [say("warning.not_proven")] * (not plan.proven_best)
+    for account in plan.accounts:
+        if caveats := wording.caveats(catalog.product(account.product_id), say.language):
+            lines.append(f"{name(account)}: {' '.join(caveats)}")
+    return list(dict.fromkeys(lines))
+
+
+def warning(caution: Caution, plan: WeighedPlan, say: Texts) -> str:
+    names = {account.product_id: name(account) for account in plan.accounts}
+    quick = caution.code == "final_withdrawal_limit" and caution.days == 1
+    return say(
+        "warning.small_withdrawal" if quick else f"warning.{caution.code}",
+        name=names.get(caution.product_id or ""),
+        bank=caution.bank,
+        amount=short_won(caution.amount or 0, say),
+        days=caution.days,
+        year=caution.year,
+        daily=short_won(law.DAILY_TRANSFER_LIMIT, say),
+        health=short_won(law.HEALTH_INSURANCE_THRESHOLD, say),
+        comprehensive=short_won(law.COMPREHENSIVE_TAX_THRESHOLD, say),
+    )
+
+
+def unsure(advice: Advice, say: Texts) -> list[str]:
+    return [
+        say(
+            "warning.unsure" if each.gain else "warning.unsure_harmless",
+            label=wording.fact_label(each.fact, say.language),
+            gain=won(each.gain, say),
+        )
+        for each in advice.unsure
+    ]
+
+
+def assumptions(advice: Advice, say: Texts) -> str:
+    assumed = [
+        say(f"assumed.{each}", rate=rate(advice.assumptions.current_rate))
+        for each in advice.assumptions.defaults
+    ]
+    return say("assumed.line", assumed=", ".join(assumed)) if assumed else say("assumed.nothing")
+
+
+def calculation(plan: WeighedPlan, say: Texts) -> list[str]:
+    lines = [line for account in plan.accounts for line in _account_calculation(account, say)]
+    if plan.waiting.gross:
+        lines.append(
+            say("calculation.waiting", gross=won(plan.waiting.gross, say), net=won(plan.waiting.net, say))
+        )
+    totals = {key: won(getattr(plan, key), say) for key in ("gross", "tax", "net")}
+    return [*lines, say("calculation.total", **totals), say("calculation.rule")]
+
+
+def _account_calculation(account: Account, say: Texts) -> Iterator[str]:
+    breakdown = account.breakdown
+    yield say("calculation.account", name=name(account), day=account.opens_on)
+    for part in breakdown.parts:
+        needs = ", ".join(wording.fact_label(fact, say.language) for fact in part.needs)
+        span = wording.span(part.over, part.up_to, say.language)
+        values = {"span": span, "rate": f"{part.rate:g}", "gross": won(part.gross, say)}
+        yield say(f"calculation.{part.kind}", needs=f" ({needs})" if needs else "", **values)
+    sums = {
+        "gross": account.gross,
+        "income": breakdown.income_tax,
+        "local": breakdown.local_tax,
+        "net": account.net,
+    }
+    yield say(
+        "calculation.tax", payouts=breakdown.payouts, **{key: won(each, say) for key, each in sums.items()}
+    )
