@@ -4,6 +4,7 @@ from contextlib import AsyncExitStack
 import pytest
 from hypothesis import settings
 
+from tests import postgres
 from triage import Engine, Settings
 from triage.loopback import Loopback
 
@@ -42,3 +43,11 @@ async def start():
             return await stack.enter_async_context(Engine(desks, Settings(**values)))
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def new_postgres_database():
+    pytest.importorskip("asyncpg", reason="the postgres extra is not installed")
+    binaries = postgres.find_binaries() or pytest.skip("PostgreSQL's initdb is not installed")
+    with postgres.cluster(binaries) as new_database:
+        yield new_database

@@ -2,15 +2,16 @@
 
 import asyncio
 import logging
+import secrets
 import time
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from pydantic import ValidationError
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
 from triage.desk import Desk
-from triage.errors import InvalidInput, NotFound, Unavailable
+from triage.errors import InvalidInput, NotFound, TriageError, Unavailable
 from triage.memory import Memory
 from triage.messages import Listener, Message, Reply, causes
 from triage.models.llm import Llm
@@ -42,7 +43,11 @@ class Engine:
 
     async def __aenter__(self) -> Self:
         record_traces(self.settings)
-        await self.database.migrate()
+        try:
+            await self.database.migrate()
+        except TriageError:
+            await self._close()
+            raise
         self._chores = [asyncio.create_task(chore) for chore in (self.locks.keep_renewing(), self._expire())]
         return self
 
@@ -52,6 +57,9 @@ class Engine:
         for chore in self._chores:
             chore.cancel()
         await asyncio.wait(self._chores)
+        await self._close()
+
+    async def _close(self) -> None:
         if self.llm:
             await self.llm.provider.close()
         await self.database.close()
@@ -115,7 +123,9 @@ class Engine:
         return {"total_sessions": sessions, "total_messages": messages, "turns_in_flight": self._in_flight}
 
     async def check_store(self) -> None:
-        await self.database.write(lambda c: c.execute(text("SELECT 1 FROM locks LIMIT 1")).all())
+        """Takes and frees a lock, since a full or read-only database still answers queries."""
+        async with self.locks.hold(f"check {secrets.token_hex(8)}"):
+            pass
 
     async def create_memory(self, desk: str, values: Mapping[str, Any]) -> dict[str, Any]:
         memory = Memory(self.team(desk).desk.memory)

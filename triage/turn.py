@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
+import logging
 import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from agents import MaxTurnsExceeded, custom_span, trace
+from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
 from triage.context import Turn, current_turn
@@ -27,6 +29,8 @@ from triage.tracing.record import trace_of
 
 if TYPE_CHECKING:
     from triage.engine import Engine
+
+logger = logging.getLogger(__name__)
 
 STUCK_TOOL_GRACE = 5.0
 
@@ -64,14 +68,13 @@ def _load(
     connection: Connection, engine: Engine, message: Message, request_key: str | None
 ) -> Reply | tuple[Session, Memory]:
     """The stored reply if this request was already answered, else the session and its user's memory."""
-    if request_key and (
-        reply := store.stored_reply(connection, request_key, message.session_id, message.message)
-    ):
+    if request_key and (reply := store.stored_reply(connection, request_key, message)):
         return reply
     session = (
         store.load(connection, message.session_id) if message.session_id else Session(engine.default_desk)
     )
     if message.desk and message.desk != session.desk:
+        engine.team(message.desk)
         if session.message_count:
             raise InvalidInput(f"desk: this session belongs to {session.desk}.", code="wrong_desk")
         session.desk = message.desk
@@ -100,7 +103,7 @@ def _begin(
         today=engine.settings.date(),
         message=message.message,
         language=detect_language(message.message) or session.language or message.language or "ko",
-        state=team.desk.state.model_validate(session.state),
+        state=_restored(team.desk.state, session.state),
         memory=memory,
         memory_is_fresh=memory.id is not None and memory.id != session.memory_id,
         agent=team.resume_at(session.last_agent),
@@ -112,6 +115,16 @@ def _begin(
         deadline=asyncio.get_running_loop().time() + timeout - min(3.0, timeout / 4),
         listener=listener,
     )
+
+
+def _restored(kind: type[BaseModel], stored: dict[str, Any]) -> BaseModel:
+    """A desk's state type may have changed since the last turn: what no longer fits is dropped."""
+    try:
+        return kind.model_validate(stored)
+    except ValidationError as error:
+        unfit = {problem["loc"][0] for problem in error.errors() if problem["loc"]} & stored.keys()
+        logger.warning("A stored state no longer fits its desk. Dropped: %s", sorted(unfit or stored))
+        return _restored(kind, {key: stored[key] for key in stored.keys() - unfit}) if unfit else kind()
 
 
 async def _answer(team: Team, turn: Turn[Any]) -> str:

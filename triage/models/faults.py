@@ -36,7 +36,9 @@ def classify(status: int | None, code: str | None, param: str | None, message: s
 def _kind(status: int | None, code: str | None, param: str | None, message: str) -> Kind:
     if code == "previous_response_not_found":
         return "chain_lost"
-    if param == "previous_response_id" or "previous_response_id" in message:
+    if param == "previous_response_id":  # One bad id, say from a former provider, mustn't end all chaining.
+        return "cannot_chain" if code == "unsupported_parameter" else "chain_lost"
+    if "previous_response_id" in message:
         return "cannot_chain"
     if code == "context_length_exceeded" or "context size" in message:  # The latter is llama.cpp's wording.
         return "too_long"

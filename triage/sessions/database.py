@@ -19,6 +19,7 @@ Work = Callable[[Connection], T]
 
 PATIENCE = 5.0
 """Seconds to wait for a locked or silent database."""
+CONNECTIONS = 10
 
 _OPTIONS: dict[str, Any] = {
     "hide_parameters": True,  # Errors would otherwise quote users' messages.
@@ -127,22 +128,30 @@ class _Postgres(Database):
         limits = {"idle_in_transaction_session_timeout": f"{PATIENCE:.0f}s"}
         self._engine = create_async_engine(
             "postgresql+asyncpg://",
-            async_creator=lambda: asyncpg.connect(
-                dsn, timeout=PATIENCE, command_timeout=PATIENCE * 2, server_settings=limits
-            ),
-            pool_size=10,
+            async_creator=lambda: asyncpg.connect(dsn, timeout=PATIENCE, server_settings=limits),
+            pool_size=CONNECTIONS,
             max_overflow=0,
             pool_pre_ping=True,
             **_OPTIONS,
         )
         self._failures = (exc.SQLAlchemyError, OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
+        self._free_connections = asyncio.Semaphore(CONNECTIONS)
+        self._failing = False
 
     async def write(self, work: Work[T]) -> T:
-        try:
-            async with self._engine.begin() as connection:
-                return await connection.run_sync(work)
-        except self._failures as error:
-            raise _unavailable(error) from error
+        deadline = time.monotonic() + PATIENCE
+        async with self._free_connections:
+            # A long line is worth waiting in under load, but not while those ahead of it fail.
+            if self._failing and time.monotonic() > deadline:
+                raise _unavailable(TimeoutError())
+            try:
+                async with asyncio.timeout(2 * PATIENCE), self._engine.begin() as connection:
+                    result = await connection.run_sync(work)
+            except self._failures as error:
+                self._failing = True
+                raise _unavailable(error) from error
+            self._failing = False
+            return result
 
     async def migrate(self) -> None:
         def one_server_at_a_time(connection: Connection) -> None:

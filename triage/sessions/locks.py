@@ -68,6 +68,10 @@ class Locks:
             self._holders.add(lease.holder)
             try:
                 yield lease
+            except Unavailable as error:
+                # Asking a failed store to release the lock would only double the caller's wait.
+                lease.spent |= error.code == "store_unavailable"
+                raise
             finally:
                 self._holders.discard(lease.holder)
                 if not lease.spent:

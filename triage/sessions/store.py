@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, exc, func, insert, select, update
 
 from triage.errors import Busy, InvalidInput, NotFound
-from triage.messages import Reply
+from triage.messages import Message, Reply
 from triage.sessions.locks import Lease
 from triage.sessions.schema import locks, sessions, turns
 
@@ -16,7 +16,7 @@ EXPIRY_BATCH = 200
 
 _LOAD = select(sessions).where(sessions.c.id == bindparam("key"))
 _UPDATE = update(sessions).where(sessions.c.id == bindparam("key"))
-_ANSWERED = select(turns.c.message, turns.c.reply).where(turns.c.request_key == bindparam("key"))
+_ANSWERED = select(turns.c["desk", "message", "reply"]).where(turns.c.request_key == bindparam("key"))
 _INSERT, _INSERT_TURN = insert(sessions), insert(turns)
 
 
@@ -74,15 +74,13 @@ def add_turn(
         raise _request_id_reused() from error
 
 
-def stored_reply(
-    connection: Connection, request_key: str, session_id: str | None, message: str
-) -> Reply | None:
+def stored_reply(connection: Connection, request_key: str, message: Message) -> Reply | None:
     row = connection.execute(_ANSWERED, {"key": request_key}).first()
     if row is None:
         return None
     reply = Reply.model_validate(row.reply)
-    same_session = reply.session_id == session_id if session_id else reply.message_count == 2
-    if row.message != message or not same_session:
+    same_session = reply.session_id == message.session_id if message.session_id else reply.message_count == 2
+    if row.message != message.message or message.desk not in (None, row.desk) or not same_session:
         raise _request_id_reused()
     return reply
 
