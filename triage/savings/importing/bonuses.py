@@ -1,0 +1,212 @@
+"""Bonuses from terms: what each needs, which balances it covers and when it is paid."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from triage.language.text import rx
+from triage.savings.importing.clauses import RATE, Clause
+from triage.savings.importing.limits import Fields, apply_remarks, balance_ranges, narrow, own_limits
+from triage.savings.importing.phrases import (
+    DENIED,
+    dates_in,
+    facts_in,
+    is_about_balance,
+    is_plain,
+    period_in,
+    ranges,
+)
+
+_EITHER = r"또는|혹은|이나|거나|택[1일]|중(?:에서)?(?:어느)?(?:[1한하]|택)|[1한](?:가지|개)(?:이상|만)?충족"
+_EXCLUSIVE = r"택[1일]|중복(?:적용|우대|제공)?[은이]?(?:불가|안|되지|하지|없)|중(?:가장)?높은"
+_FOR_EVERYONE = r"(?:이예금|모든|전)가입(?:고객|자)(?:에게)?[:연\d]|조건없[이음]|누구나"
+_WAIVED = r"(?:관계|상관)없이|기본제공"  # Of the conditions, in the first months.
+_COUNTS = {"2": 2, "두": 2, "3": 3, "세": 3, "4": 4, "네": 4}
+
+
+@dataclass
+class Block:
+    """One entry of a list of conditions, or a whole field of free text."""
+
+    lines: list[str]
+    offers: list[Clause]  # Its clauses that may be bonuses.
+
+
+@dataclass
+class Bonuses:
+    items: list[Fields] = field(default_factory=list)
+    cap: Decimal | None = None
+    minimums: dict[str, int] = field(default_factory=dict)
+
+
+def read_bonuses(blocks: list[Block], notes: list[str]) -> Bonuses:
+    offers = [(block, clause) for block in blocks for clause in block.offers]
+    sized = [(block, clause) for block, clause in offers if not _is_summary(clause, block)]
+    most = [clause.rate for block, clause in offers if clause.role == "most" and (block, clause) not in sized]
+    found = Bonuses(cap=max(most) if sized and most else None)
+    if offers and not sized:  # Only "up to 1%" is said, so that is one bonus with every condition.
+        sized = [max(offers, key=lambda offer: (offer[1].role == "most", offer[1].rate))]
+    for block, clause in sized:
+        found.items.append(item := _bonus(clause, block, blocks, notes))
+        for fact, won in _minimum(clause, item).items():
+            found.minimums[fact] = max(won, found.minimums.get(fact, 0))
+    _group(found.items, sized)
+    apply_remarks(found.items, _remarks(blocks, sized, notes))
+    _share_with_neighbours(found.items, sized)
+    if len(sized) == 1 and not sized[0][1].balance:
+        found.items = _or_by_balance(found.items[0], _all_lines(blocks))
+    return found
+
+
+def _bonus(clause: Clause, block: Block, blocks: list[Block], notes: list[str]) -> Fields:
+    unsized = [line for line in _all_lines([b for b in blocks if not b.offers]) if line not in ("없음", "-")]
+    item = _conditions(clause, block, unsized) or {
+        "needs": _prerequisites(clause, notes + _all_lines(blocks))
+    }
+    item |= own_limits(clause, _own_lines(clause, block)[1:])
+    return item | _timing(clause, block, blocks, notes) | {"rate": clause.rate}
+
+
+def _all_lines(blocks: list[Block]) -> list[str]:
+    return [line for block in blocks for line in block.lines]
+
+
+def _is_summary(clause: Clause, block: Block) -> bool:
+    """Whether, like "at most 0.5%" and "0.1% each", it describes the other bonuses."""
+    if facts_in(clause.text):
+        steps = [other for other in block.offers if other.heading == clause.text and not facts_in(other.text)]
+        return clause.role == "most" and bool(steps)
+    return clause.role == "most" or bool(rx("각(?:항목|조건|각)|(?:항목|조건)[별당]").search(clause.text))
+
+
+def _own_lines(clause: Clause, block: Block) -> list[str]:
+    """The clause, then the lines around it as far as the bonuses before and after."""
+    others = [other.line for other in block.offers if not _is_summary(other, block)]
+    first = max((line + 1 for line in others if line < clause.line), default=0)
+    last = min((line for line in others if line > clause.line), default=len(block.lines))
+    return [
+        clause.text,
+        clause.heading,
+        *block.lines[first : clause.line],
+        *block.lines[clause.line + 1 : last],
+    ]
+
+
+def _conditions(clause: Clause, block: Block, unsized: list[str]) -> Fields:
+    own = _own_lines(clause, block)
+    if rx(_FOR_EVERYONE).search(clause.text) and not facts_in(clause.text):
+        return {}
+    for text in own[:2]:
+        if facts := facts_in(text):
+            return _needs(facts, text)
+    if clause.balance and clause.balance.over and is_plain(clause.text + clause.heading):
+        return {}
+    if not is_plain(clause.text) and len(block.offers) > 1 and not _is_summary(clause, block):
+        return {"needs": ["other"]}
+    text = "|".join(line for line in own + unsized if not line.startswith("※"))
+    if facts := facts_in(text):
+        return _needs(facts, text)
+    return {} if clause.balance and all(map(is_plain, own + unsized)) else {"needs": ["other"]}
+
+
+def _prerequisites(clause: Clause, lines: list[str]) -> list[str]:
+    """For a bonus that names no condition itself. "Up to 1%" promises nothing to those who do nothing."""
+    only_for = [
+        line
+        for line in lines
+        if rx("(?:고객|손님|경우)(?:에게만|에한|에만)|필수").search(line) and not is_plain(line)
+    ]
+    return facts_in("|".join(only_for)) or (["other"] if only_for or clause.role == "most" else [])
+
+
+def _needs(facts: list[str], text: str) -> Fields:
+    ages = [fact for fact in facts if fact.startswith("age_")]
+    actions = [fact for fact in facts if fact not in ages]
+    count = rx(r"중([234두세네])(?:가지|개)(?!월)").search(text)
+    text = rx(r"\([^()]{5,}\)").sub("", text)
+    either = rx(_EITHER).search(text) and not rx("모두|필수|및|하고").search(text.partition("|")[0])
+    if len(actions) < 2 or not (count or (either and "필수" not in text)):
+        return {"needs": facts}
+    return {
+        "needs": ages,
+        "any_of": actions,
+        "at_least": min(_COUNTS[count[1]] if count else 1, len(actions)),
+    }
+
+
+def _minimum(clause: Clause, item: Fields) -> dict[str, int]:
+    sums = [
+        r.over + 1
+        for r in ranges(clause.text)
+        if r.over and not is_about_balance(r, clause.text, clause.heading)
+    ]
+    facts = [*item.get("needs", ()), *item.get("any_of", ())]
+    measured = {"salary", "pension", "monthly_deposit", "pay_app", "card", "credit_card"}
+    return {fact: max(sums) for fact in facts if sums and fact in measured}
+
+
+def _timing(clause: Clause, block: Block, blocks: list[Block], notes: list[str]) -> Fields:
+    own = _own_lines(clause, block)
+    shared = [line for b in blocks if all(_is_summary(c, b) for c in b.offers) for line in b.lines]
+    shared += [line for line in block.lines if line.startswith("※") and line not in own]
+    shared = [line for line in shared + notes if rx("우대|이벤트|특별|적용기간|제공").search(line)]
+    periods = (period_in(line) for line in own + shared if not rx(_WAIVED).search(line))
+    timing: Fields = next(filter(None, periods), {})
+    for line in reversed(own + shared):
+        timing |= dates_in(line)
+    if "months" in timing and "until" in timing:  # An event that pays for months after opening.
+        timing["open_by"] = timing.pop("until")
+    text = "".join(own + shared)
+    if rx("익월|다음달|전월|전달").search(text) and not rx(_WAIVED).search(text):
+        timing["from_next_month"] = True
+    return timing
+
+
+def _group(items: list[Fields], sized: list[tuple[Block, Clause]]) -> None:
+    """Steps of one ladder, and bonuses said not to add up, exclude each other."""
+    keys: list[object] = []
+    for item, (block, clause) in zip(items, sized, strict=True):
+        either = any(rx(_EXCLUSIVE).search(line) for line in block.lines)
+        own = facts_in(clause.text)
+        unnamed = item.get("needs") == ["other"] and not clause.balance and "₩" not in clause.text
+        ladder = (str(item.get("needs")), str(item.get("any_of")), "" if own else clause.heading)
+        keys.append(
+            (id(block), "either" if either else clause.text if unnamed or own == ["other"] else ladder)
+        )
+    for item, key in zip(items, keys, strict=True):
+        if keys.count(key) > 1:
+            item["group"] = f"either-{keys.index(key) + 1}"
+
+
+def _remarks(blocks: list[Block], sized: list[tuple[Block, Clause]], notes: list[str]) -> list[str]:
+    """The lines that belong to no one bonus and to no tier."""
+    remarks = []
+    for block in blocks:
+        taken = {clause.line for its, clause in sized if its is block}
+        summaries = {clause.line for clause in block.offers}
+        free = [(n, line) for n, line in enumerate(block.lines) if n not in taken]
+        remarks += [line for n, line in free if n in summaries or not rx(RATE).search(line)]
+    return remarks + [
+        line for line in notes if rx("우대|최고(?:금리|이율)|^[^%]*(?:적용|제공)[^%]*$").search(line)
+    ]
+
+
+def _share_with_neighbours(items: list[Fields], sized: list[tuple[Block, Clause]]) -> None:
+    """An upper limit may be meant for the rest of its line, or, after the last rate, for the whole list."""
+    for (block, clause), source in zip(sized, items, strict=True):
+        if not clause.balance or source.get("over") or source.get("min_balance"):
+            continue
+        is_closing = source is items[-1] and "%" in clause.text[: clause.balance.start]
+        for (its_block, other), item in zip(sized, items, strict=True):
+            if not other.balance and (is_closing or (its_block is block and other.line == clause.line)):
+                narrow(item, source)
+
+
+def _or_by_balance(item: Fields, lines: list[str]) -> list[Fields]:
+    """In "any one of these", keeping a balance may be one of the ways."""
+    text = "".join(lines)
+    spans = [span for line in lines if not facts_in(line) for span in balance_ranges(line)]
+    least = max((span.over + 1 for span in spans if span.over and not span.up_to), default=0)
+    if not least or rx(DENIED).search(text) or not rx("중[1한](?:가지|개)|중(?:어느)?하나").search(text):
+        return [item]
+    item |= {"group": "either", "min_balance": 0}
+    return [item, item | {"needs": [], "any_of": [], "min_balance": least}]

@@ -1,0 +1,222 @@
+"""The small parts of Korean terms: ranges of money, conditions, periods and dates."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from re import Match
+from typing import Any
+
+from triage.language.amounts import find_amounts
+from triage.language.text import rx
+
+# Patterns here are written for `lines`: no spaces, every sum as ₩ and digits.
+_BOUND = r"₩(\d+)(?:[을를가]|이(?=넘))?(이하|이내|까지|한도|미만|초과|넘|이상|부터)?"
+_PART = r"(?:분|부분|[의인]?금액|[하되는한된]{1,2}(?:금액|부분|잔액|분|돈)|액)"
+_RANGE = rf"""(?P<cap>(?:최대|최고|한도)[는은:(]?|(?<![\d상과터])~)?{_BOUND}(?P<part>{_PART})?
+    (?:(?<![하내지도만])(?P<to>[~,-]|에서|이고)?{_BOUND}(?P<last_part>{_PART})?|(?P<open>~))?"""
+_BALANCE = r"잔액|잔고|평잔|예치금?|예금액|보관"
+_ACTIVITY = r"""실적|이체|결제|입금|사용|이용|급여|연금|납부|납입|불입|승인|건당|건별|송금|충전|매출|소득
+    |출금|대출|적금|정기예금|펀드|자산|수신|지정금액|총|카드|페이|(?<!\d)월$"""
+DENIED = r"미적용|미제공|미지급|않|제외|불가|없음|기본(?:금리|이율|이자율)"
+_DATE = r"(?<![\d.])((?:20)?[123]\d)[./년-](\d{1,2})[./월-](\d{1,2})(?![\d%])[.일]?(?:\([월화수목금토일]\))?"
+_PLAIN_WORDS = r"""매일|매월말?|일별|월말|최종|예금|예치금?|잔액|잔고|평잔|평균
+    |금액|구간|단계|차등|상이|적용|금리|이[율자]
+    |기본|약정|우대(?!형)|추가|가산|제공|지급|드리고|드립니다|합니다
+    |됩니다|대하여|대해서?|대한
+    |따라|따른|한해|한하여|이[하상내]|미만|초과|까지|부터
+    |경우|유지|부분|전[액체]|세전|변동|결산|계산|기간|기준|아래|다음|계좌|통장|한도|최[대고]|각각|소액|고액|넘는|하는|되는|이면
+    |[이가은는을를의에인일시때분별중연월율본만로및함됨총]"""
+
+# The first match wins its words, so "자동이체" isn't also an app transfer.
+FACT_WORDS = {
+    "first_customer": r"""첫(?:거래|고객|가입|계좌|예금|신규)|최초(?:고객|거래|가입(?!일)|신규(?!일))
+        |신규(?:고객|손님|회원)|처음(?:거래|가입)|(?:보유|가입|거래)[한된]?이력(?:\([^()]*\))?이?(?:전혀)?없
+        |미보유|신규가입고객""",
+    "vip": r"vip|우수고객|고객등급",
+    "marketing_consent": r"마케팅|수신동의|광고성|(?:상품|서비스)안내|개인\(?(?:신용)?\)?정보|혜택알림",
+    "open_banking": r"오픈뱅킹",
+    "monthly_deposit": r"생활비|소득이체",
+    "salary": r"급여|월급",
+    "pension": r"연금",
+    "other": r"멤버[십쉽]|가맹점|쿠폰|추천|제휴|증권(?!사)|펀드|청약|출석|미션|소상공인",
+    "own_autopay": r"(?:대출|적금|적립식).{0,40}자동이체",
+    "autopay": r"자동(?:이체|납부)|공과금|cms|지로|출금이체|관리비",
+    "pay_app": r"간편결제|페이(?!지)|pay",
+    "credit_card": r"신용카드(?!.{0,4}체크)",
+    "card": r"카드",
+    "app_transfer": r"(?:앱|뱅킹).{0,30}이체",
+    "paperless": r"종이통장|무통장|통장미발[행급]",
+}
+
+
+@dataclass(frozen=True)
+class Range:
+    """Sums above `over`, up to and including `up_to`."""
+
+    start: int
+    end: int
+    over: int | None
+    up_to: int | None
+    is_part: bool  # 이하분, 초과 금액: a slice of the balance, not a test of the whole.
+
+
+def lines(text: str) -> list[str]:
+    """Split at line ends, list marks and full stops. A list item starts with •, a footnote with ※."""
+    text = rx(r"(?<![,~건])[①-⒇❶-❿➀-➓](?![,~]|번|중|의)|[Ⅰ-Ⅹ]\.").sub("\n•", text)
+    text = unicodedata.normalize("NFKC", text).casefold()
+    text = rx(r"<br\s?/?>|(?<=[다음함됨])\.(?!\d)").sub("\n", text)
+    text = rx(r"※|(?<!\S)\*+|☞").sub("\n※", text)
+    text = rx(r"[▪■□▶▷●○◦•◆◇]|(?<![^\s,%])(?:\(?\d\)|\d\.(?!\d)|[가나다라]\.)|(?m:^[ ]*[-·ㆍᆞ])").sub(
+        "\n•", text
+    )
+    text = rx(r"[∼〜～]").sub("~", rx(r"%\s?(?:포인트|point)").sub("%p", text)).replace("퍼센트", "%")
+    text = text.replace("↓", "이하").replace("↑", "초과")
+    found = (_squeeze(_mark_sums(" ".join(line.split()))) for line in text.splitlines())
+    # A rate on a line of its own belongs to the range above it.
+    text = rx(r"(?<=[하과만상분:])\n+•?(?=연?[\d.]+%p?(?:\n|$))").sub("", "\n".join(found))
+    return [line for line in _name_the_rest(text).split("\n") if line.strip("•※")]
+
+
+def _mark_sums(line: str) -> str:
+    pieces, done = [], 0
+    for amount in find_amounts(line):
+        bounded = amount.value >= 10_000 and rx(r"\s?(?:이[하상]|초과|미만|까지)").match(line, amount.end)
+        if amount.form != "foreign" and (amount.form != "bare" or bounded):
+            dash = "-" if amount.value < 0 else ""
+            pieces += [line[done : amount.start], f"{dash}₩{min(int(abs(amount.value)), 10**15)} "]
+            done = amount.end
+    return "".join(pieces) + line[done:]
+
+
+def _squeeze(line: str) -> str:
+    line = rx(r"(?<=\d)[ ]+(?=\d)").sub(":", line)
+    line = rx(r"\s|[「」『』‘’“”'\"`\u200b\ufeff]").sub("", line)
+    line = rx(r"(?<=평잔)실적|(?<=잔액)실적|\((?:[연,]|세전|단리|변동금리|세금(?:공제|납부)전)+\)").sub(
+        "", line
+    )
+    return _spell_out(line)
+
+
+def _spell_out(line: str) -> str:
+    """Supply what writers leave out: a percent sign, a rate of zero, the sum in "the rest"."""
+    line = rx(r"(?<=[:=연하과분만상율리])(\d\.\d{1,3})(?![\d.%일월년개배])").sub(r"\1%", line)
+    line = rx(r"(?<![\d.₩])(\d\.\d{1,3}|\d)(?=~연?\d{1,2}(?:\.\d{1,3})?%)").sub(r"\1%", line)
+    line = rx(r"(₩\d+초과)(?:시|하는경우)에?는?,?(?:\1|그?초과)(?=분|금액|하는|한)").sub(r"\1", line)
+    if "₩" in line and "%" not in line and "우대" not in line:
+        line = rx(r"무이자|이자[가를는]?(?:미지급|없음|지급하지않|지급되지않)").sub(":0%", line)
+    return line
+
+
+def _name_the_rest(text: str) -> str:
+    last = ""
+
+    def name(match: Match[str]) -> str:
+        nonlocal last
+        if match["sum"]:
+            last = match["sum"] + ("이상" if match[0].endswith("미만") else "초과")
+        return match[0] if match["sum"] or not last else last + (match["part"] or "")
+
+    rest = r"(?<=[\n•,/%)])(?:그?초과|그?이상|그외|나머지(?P<part>금액)?)(?=[분금액시은는:연\d])"
+    return rx(rf"(?P<sum>₩\d+)(?:이하|까지|이내|미만)|{rest}").sub(name, text)
+
+
+def is_plain(text: str) -> bool:
+    """Whether it speaks only of balances and rates, so that no unknown condition can hide in it."""
+    return len(rx("[^가-힣]").sub("", rx(_PLAIN_WORDS).sub("", text))) < 2
+
+
+def ranges(line: str) -> Iterator[Range]:
+    for match in rx(_RANGE).finditer(line):
+        over, up_to = _bounds(match)
+        if over is not None or up_to is not None:
+            yield Range(match.start(), match.end(), over, up_to, bool(match["part"] or match["last_part"]))
+
+
+def _bounds(match: Match[str]) -> tuple[int | None, int | None]:
+    first, first_word, second, second_word = match.group(2, 3, 6, 7)
+    if not first_word and (match["to"] in ("~", "-", "에서") or match["open"]):
+        first_word = "초과"
+    over = up_to = None
+    for won, word in ((first, first_word or (match["cap"] and "이하")), (second, second_word or "이하")):
+        if won and word in ("초과", "넘", "이상", "부터"):
+            over = max(int(won) - (word in ("이상", "부터")), 0)
+        elif won and word:
+            up_to = max(int(won) - (word == "미만"), 0)
+    return (over if over is None or over > 1 else 0), up_to
+
+
+def is_about_balance(found: Range, line: str, heading: str = "") -> bool:
+    """Whether a range tests the balance, rather than spending, salary and the like."""
+    before, after = line[: found.start], line[found.end :]
+    if found.is_part and not rx(rf"[을를이]?(?:{_ACTIVITY})").match(after):
+        return True
+    if rx(rf"[의인]?(?:{_BALANCE}|유지)").match(after) or (
+        found.over and rx(rf"[^%₩]{{0,8}}(?:{DENIED})").match(after)
+    ):
+        return True
+    words = rx(rf"({_BALANCE})|{_ACTIVITY}").findall(before[-40:] if before.strip("•※(,/;") else heading)
+    if found.over is None and not rx("미만").search(line, found.start, found.end):
+        return True  # Banks ask for at least so much activity, never for at most.
+    if words:
+        return bool(words[-1])
+    return not rx(_ACTIVITY).search(after[:10])
+
+
+def facts_in(text: str) -> list[str]:
+    found = []
+    text = rx(r"\([^()]*(?:제외|불가)\)|\((?:ex|예[:시)])[^()]*\)").sub("", text)
+    for fact, words in FACT_WORDS.items():
+        text, count = rx(words).subn("|", text)
+        found += [fact] * bool(count)
+    implied = {"autopay"} if "own_autopay" in found else {"card"} if "credit_card" in found else set()
+    return [fact for fact in found if fact not in implied] + ages_in(text)
+
+
+def ages_in(text: str) -> list[str]:
+    text = rx(r"(?<!\d)(\d\d?)세?[~-]만?(\d\d?)세(미만)?").sub(r"\1세이상\2세\3까지", text)
+    return [
+        f"age_min:{int(age) + (word == '초과')}"
+        if word in ("이상", "초과", "부터")
+        else f"age_max:{int(age) - (word == '미만')}"
+        for age, word in rx(r"(?<!\d)([2-9]|[1-8]\d)세(이상|초과|부터|이하|미만|까지)").findall(text)
+    ]
+
+
+def period_in(text: str) -> dict[str, Any]:
+    """The months after opening in which a bonus is paid, as fields of a `Bonus`."""
+    length = r"(?<![\d.])([1-9]\d?)(년|개월)"
+    if window := rx(rf"{length}(?:초과|이후|경과후?)~?{length}").search(text):
+        return {"after_months": _months(*window.group(1, 2)), "months": _months(*window.group(3, 4))}
+    if later := rx(rf"{length}(?:초과|이후|후부터|이상(?:예치|유지|보유)|경과(?!.*까지))").search(text):
+        return {"after_months": _months(*later.group(1, 2))}
+    limited = rx(rf"""(?:가입|신규|개설)[일시]?\)?(?:로?부터|이?후|기준)(?:최대|최초)?{length}
+            (?!이내.{{0,4}}(?:해지|재가입)|미만)
+        | (?<!최근)(?<!직전)(?<!과거)(?<!기준)(?<!익월){length}
+            (?:간|동안|만|한정)(?!.{{0,30}}(?:실적|이력|없))""")
+    if found := limited.search(text):
+        return {"months": _months(*(part for part in found.groups() if part))}
+    return {}
+
+
+def _months(count: str, unit: str) -> int:
+    return min(int(count) * (12 if unit == "년" else 1), 120)
+
+
+def dates_in(line: str) -> dict[str, date]:
+    """An event's dates, as fields of a `Bonus`. Unless they are said to be for signing up, they end it."""
+    days: dict[str, date] = {}
+    line = rx(r"(\d년\d\d?월)말?(?=까지)").sub(r"\g<1>28일", line)
+    for match in rx(_DATE).finditer(line):
+        before, after = line[: match.start()], line[match.end() :]
+        with suppress(ValueError):
+            day = date(2000 + int(match[1]) % 100, int(match[2]), int(match[3]))
+            signing_up = rx("가입|신규|개설|판매").search(before[-25:] + after[:8])
+            if before.endswith(("~", "부터", "-")) or rx("까지|이내|이전|종료|한").match(after):
+                days["open_by" if signing_up else "until"] = day
+            elif short := rx(r"~(\d\d?)[./월](\d\d?)(?![\d%]|[./]\d)").match(after):
+                days["open_by" if signing_up else "until"] = date(day.year, int(short[1]), int(short[2]))
+            if rx("~|부터|이후").match(after):
+                days["open_from"] = day
+    return days

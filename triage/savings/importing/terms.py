@@ -1,0 +1,313 @@
+"""From a published listing to a product, checked against its published base and top rates."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+
+from pydantic import ValidationError
+
+from triage.language.text import rx
+from triage.savings.catalog import Bonus, Caveat, Product, terms_hash
+from triage.savings.facts import institution, kind
+from triage.savings.importing.access import read_access, read_payout
+from triage.savings.importing.bonuses import Block, Bonuses, read_bonuses
+from triage.savings.importing.clauses import RATE, Clause, clauses
+from triage.savings.importing.limits import Fields
+from triage.savings.importing.listings import NAVER, Listing
+from triage.savings.importing.phrases import Range, facts_in, is_plain, lines, ranges
+from triage.savings.importing.tiers import find_table, is_unconditional, read_tiers
+from triage.savings.rates import bonus_days, schedule, top_rate
+
+MAX_TERMS = 10_000  # Characters.
+MAX_RATES = 40
+_INCLUDED = r"우대[가-힣]{0,4}포함(?!되지|하지)"
+_ONLY_IF = r"고객기준|없으면|충족|고객에[게한]"
+_NONE = r"[•※-]*(?:[가-힣]{0,8}없음|無|[x-])?\.?"
+
+
+@dataclass
+class _Draft:
+    listing: Listing
+    fields: dict[str, Any]
+    doubts: dict[str, Caveat | None] = field(default_factory=dict)
+
+    def product(self, **changes: Any) -> Product:
+        caveats = [*self.fields["caveats"], *filter(None, self.doubts.values())]
+        review = {"needs_review": "; ".join(self.doubts) or None, "caveats": list(dict.fromkeys(caveats))}
+        return Product.model_validate(self.fields | changes | review)
+
+    def flatten(self, reason: str, rate: Decimal) -> None:
+        self.fields |= {"tiers": [{"rate": rate}], "tiering": "marginal"}
+        self.doubts[reason] = "tiers_missing"
+
+    @property
+    def states_range(self) -> bool:
+        return bool(self.listing.top_range) or "max_balance" in self.fields
+
+    @property
+    def tier_rates(self) -> list[Decimal]:
+        return [tier["rate"] for tier in self.fields["tiers"]]
+
+
+def read_product(listing: Listing, as_of: date) -> Product:
+    draft = _Draft(listing, _headline(listing, as_of))
+    texts = [listing.rates, *listing.bonuses, listing.notes]
+    size = sum(map(len, [*texts, listing.who, listing.limit, listing.channels, listing.top_range]))
+    if size > MAX_TERMS or "".join(texts).count("%") > MAX_RATES:
+        draft.flatten("the terms are too long to read", listing.base)
+        return draft.product(restricted_to="other")
+    draft.fields |= read_access(listing)
+    # A product named 급여통장 or 페이통장 doesn't thereby ask for a salary or a pay app.
+    name = "".join(lines(listing.name))
+    blocks = [
+        [line.replace(name, "통장") if len(name) > 3 else line for line in lines(text)] for text in texts
+    ]
+    _read_bonuses(draft, blocks, _read_tiers(draft, blocks))
+    _keep_to_top_range(draft)
+    _note_the_rest(draft, "|".join(chain(*blocks)))
+    return draft.product()
+
+
+def _note_the_rest(draft: _Draft, text: str) -> None:
+    product = draft.product()
+    if any(product.max_balance == bonus.up_to for bonus in product.bonuses) and draft.listing.source != NAVER:
+        draft.fields.pop("max_balance", None)  # Here 최고한도 was the bonus's limit, not the deposit's.
+    if rx(r"이내[에의]?(?:중도)?해지[^|]*(?:금리|이율)적용").search(text):
+        draft.fields["caveats"].append("early_closure")
+    if any(kind(fact) == "other" for bonus in product.bonuses for fact in bonus.needs):
+        draft.doubts["a bonus has a condition of no known kind"] = None
+    if product.tiering == "unstated" and not draft.doubts:
+        draft.doubts["the terms don't say whether a tier covers its slice or the whole balance"] = None
+    if (reached := peak(product)) < draft.listing.top and not draft.listing.has_terms:
+        draft.doubts["the list gives no tiers or conditions, so only the base rate is counted"] = (
+            "tiers_missing"
+        )
+    elif reached < draft.listing.top:
+        reason = f"the rules reach {reached.normalize():f}%, not the published top rate"
+        draft.doubts[reason] = None if draft.doubts else "not_modelled"
+
+
+def peak(product: Product) -> Decimal:
+    """The highest rate on any won and day, for someone who opens it now and meets every condition."""
+    opened, facts = product.as_of, product.facts
+    days = [opened, *bonus_days(product, facts, opened)]
+    return max(top_rate(schedule(product, facts, opened, day)) for day in days)
+
+
+def top_range(listing: Listing) -> Range | None:
+    text = "".join(lines(listing.top_range[:100]))
+    return next((found for found in ranges(text) if found.over or found.up_to), None)
+
+
+def slug(text: str) -> str:
+    return "-".join(rx(r"[^\W_]+").findall(text.casefold().replace("+", " plus")))
+
+
+def _headline(listing: Listing, as_of: date) -> dict[str, Any]:
+    payout = read_payout(listing.payout[:100])
+    return {
+        "id": slug(f"{institution(listing.bank)} {listing.name}")[:100] or "product",
+        "bank": listing.bank,
+        "name": listing.name,
+        "source": listing.source,
+        "as_of": as_of,
+        "changed_on": listing.changed_on,
+        "base_rate": listing.base,
+        "top_rate": listing.top,
+        "payout": payout or "quarterly",
+        "caveats": [] if payout else ["payout_unstated"],
+        "terms_hash": terms_hash(*listing.bonuses, listing.rates, listing.notes, listing.who, listing.limit)
+        if listing.has_terms
+        else None,
+    }
+
+
+def _read_tiers(draft: _Draft, texts: list[list[str]]) -> list[Clause]:
+    """Take the first table of tiers, and return the clauses that are thereby explained."""
+    base, top, every_line = draft.listing.base, draft.listing.top, list(chain(*texts))
+    stated = [clause for clause in clauses(texts[0]) if is_unconditional(clause)]
+    tables = (find_table(block, base, among_conditions=number > 0) for number, block in enumerate(texts))
+    rows = next(filter(None, tables), [])
+    if not rows or all(row.rate == base < top for row in rows):
+        draft.fields["tiers"] = [{"rate": min([base, *(clause.rate for clause in stated)])}]
+        return stated
+    rates = [row.rate for row in rows]
+    rest = base if base not in rates and (base < min(rates) or not any(rates)) else Decimal(0)
+    limits = draft.fields.get("min_balance", 0), draft.fields.get("max_balance")
+    fields, complete = read_tiers(rows, every_line, rest, *limits)
+    draft.fields |= fields
+    if max(draft.tier_rates) > top:
+        draft.flatten("a tier is above the published top rate", min(base, *draft.tier_rates))
+    elif min(draft.tier_rates) > base and not any(limits):
+        draft.flatten("every tier is above the published base rate, so they may include bonuses", base)
+    elif not complete and not (rest and (not any(rates) or "기본" in "".join(every_line))):
+        draft.doubts["the tiers leave gaps or overlap"] = "tiers_missing"
+    elif base not in draft.tier_rates:
+        draft.doubts["no tier pays the published base rate"] = None
+    return rows + stated
+
+
+def _read_bonuses(draft: _Draft, texts: list[list[str]], explained: list[Clause]) -> None:
+    rates, *conditions, notes = (_block(block, explained, draft.tier_rates) for block in texts)
+    # The other fields tend to repeat the conditions, so they count only where those give no size.
+    extra = [] if any(b.offers for b in conditions) else [b for b in (rates, notes) if b.offers][:1]
+    others = [line for block in (rates, notes) if block not in extra for line in block.lines]
+    found = read_bonuses(conditions + extra, others)
+    if any(rx("구간[^₩]*(?:한해|한하여|에만)").search(line) and "₩" not in line for line in chain(*texts)):
+        best = max(draft.fields["tiers"], key=lambda tier: tier["rate"])
+        found.items = [{"up_to": best.get("up_to")} | item for item in found.items]
+    if found.items:
+        _choose_reading(draft, found, list(chain(*texts)))
+        return
+    said = [line for block in conditions for line in block.lines if not rx(_NONE).fullmatch(line)]
+    hints = [
+        line
+        for line in others
+        if rx(_INCLUDED).search(line) or (facts_in(line) and rx(_ONLY_IF).search(line))
+    ]
+    if any(map(_is_a_condition, said)) or (hints and max(draft.tier_rates) == draft.listing.top):
+        _read_unsized(draft, said, others)
+    elif not said and not any(rx(r"우대").search(line) or facts_in(line) for line in others):
+        _read_top_range(draft)
+
+
+def _is_a_condition(line: str) -> bool:
+    if rx("수수료|조건없|^[•※]*해당(?:사항)?없").search(line):
+        return False
+    if is_plain(line):
+        return "우대" in line and any(found.over for found in ranges(line))
+    return bool(facts_in(line) or rx("충족|경우|고객").search(line))
+
+
+def _block(block: list[str], explained: list[Clause], tier_rates: list[Decimal]) -> Block:
+    found = list(clauses(block))
+    sizes = {clause.line: clause.rate for clause in found if clause.role == "bonus"}
+    result = Block(block.copy(), [])
+    for clause in found:
+        line, is_sum = result.lines[clause.line], clause.line in sizes and clause.role != "bonus"
+        if clause in explained and "우대" not in clause.text:  # A tier's bounds aren't a bonus's.
+            result.lines[clause.line] = line.replace(clause.text, "")
+        elif _repeats_a_tier(clause, tier_rates) and not is_sum:
+            result.lines[clause.line] = line.replace(
+                clause.text, rx(f"연?{RATE}").sub("기본금리", clause.text)
+            )
+        elif is_sum and (
+            clause.role == "total" or (sizes[clause.line] == clause.rate and not facts_in(clause.text))
+        ):
+            continue
+        elif clause not in explained and clause.role != "base" and 0 < clause.rate <= 30:
+            result.offers += [] if rx(r"종료(?:됨|\)|$)").search(clause.text) else [clause]
+    return result
+
+
+def _repeats_a_tier(clause: Clause, tier_rates: list[Decimal]) -> bool:
+    if not is_unconditional(clause) or clause.rate not in tier_rates or "우대" in clause.heading:
+        return False
+    return not clause.text.startswith("시", clause.balance.end) if clause.balance else not clause.facts
+
+
+def _choose_reading(draft: _Draft, found: Bonuses, every_line: list[str]) -> None:
+    top = draft.listing.top
+    for items, cap in _readings(found, draft.tier_rates[0]) if max(draft.tier_rates) < top else ():
+        # The top rate may still count an event that is over.
+        undated = [{k: v for k, v in item.items() if not isinstance(v, date)} for item in items]
+        if peak(draft.product(**bonus_fields(undated, cap, found))) == top:
+            draft.fields |= bonus_fields(items, cap, found)
+            return
+    stated = bonus_fields(found.items, found.cap, found)
+    reached = peak(draft.product(**stated))
+    if reached == top:
+        draft.fields |= stated
+    elif reached < top:  # Something was missed, and it may be a limit.
+        ranged = [item for item in found.items if item.get("up_to") or draft.states_range]
+        draft.fields |= bonus_fields(ranged, found.cap, found)
+    else:
+        draft.doubts["the bonuses exceed the published top rate, so none is counted"] = "bonus_terms_unclear"
+        shown = {Decimal(rate) for line in every_line for rate, _ in rx(RATE).findall(line)}
+        if max(draft.tier_rates) == top and reached not in shown:  # The tiers may include them.
+            floor = draft.listing.base
+            draft.fields["tiers"] = [
+                tier | {"rate": max(tier["rate"] - (reached - top), min(tier["rate"], floor))}
+                for tier in draft.fields["tiers"]
+            ]
+
+
+def _readings(found: Bonuses, base: Decimal) -> Iterator[tuple[list[Fields], Decimal | None]]:
+    """The ways in which banks quote bonuses, the plainest first. The published top rate tells them apart."""
+    items, cap = found.items, found.cap
+    largest = max(items, key=lambda item: item["rate"])
+    ladder = [item for item in items if item is largest or item.get("group", 0) == largest.get("group")]
+    yield items, cap
+    yield items, None
+    yield [item | {"group": None} for item in items], cap
+    yield [item | {"group": "either"} for item in items], cap
+    yield [item | {"rate": item["rate"] - base} if item in ladder else item for item in items], None
+    if largest["rate"] in (rest := sum(i["rate"] for i in items if i is not largest), rest + base):
+        yield [item for item in items if item is not largest], None
+    yield [item | {"group": "either", "rate": item["rate"] - base} for item in items], None
+
+
+def bonus_fields(items: list[Fields], cap: Decimal | None, found: Bonuses) -> dict[str, Any]:
+    bonuses = []
+    for item in items:
+        with suppress(ValidationError):  # Limits that contradict each other leave nothing to pay.
+            bonuses += [Bonus.model_validate(item)] if item["rate"] else []
+    facts = {kind(fact) for bonus in bonuses for fact in bonus.facts}
+    return {
+        "bonuses": bonuses,
+        "bonus_cap": cap if cap is not None and cap < sum(bonus.rate for bonus in bonuses) else None,
+        "minimums": {fact: won for fact, won in found.minimums.items() if fact in facts},
+    }
+
+
+def _read_unsized(draft: _Draft, conditions: list[str], notes: list[str]) -> None:
+    """Conditions with no size earn the published top rate together, but only on a range that is stated."""
+    listing, size = draft.listing, draft.listing.top - max(draft.tier_rates)
+    if not size:
+        if listing.top > listing.base:
+            draft.flatten("the tiers may include bonuses of unstated size", min(draft.tier_rates))
+        return
+    offers = [Clause("", size, "most", -1, "", None)]
+    if len(conditions) == 1 and is_plain(conditions[0]):  # Only a balance is asked for.
+        offers = list(clauses([f"{conditions[0]}:{size}%p"]))
+    found = read_bonuses([Block(conditions, offers)], notes)
+    if draft.states_range or all(item.get("up_to") for item in found.items):
+        draft.fields |= bonus_fields(found.items, None, found)
+    draft.doubts["a bonus has no stated size"] = "bonus_size_unstated"
+
+
+def _read_top_range(draft: _Draft) -> None:
+    """With no tiers and no conditions, the top rate is for its published range and the base for the rest."""
+    listing, allowed = draft.listing, top_range(draft.listing)
+    is_silent = any(listing.bonuses) and "%" not in listing.rates + listing.notes and not draft.doubts
+    if is_silent and allowed and allowed.up_to and draft.tier_rates == [listing.base] != [listing.top]:
+        tiers = [{"up_to": allowed.up_to, "rate": listing.top}, {"rate": listing.base}]
+        draft.fields |= {"tiers": tiers, "tiering": "unstated"}
+        draft.doubts["the tiers are inferred from the headline rates"] = "tiers_missing"
+
+
+def _keep_to_top_range(draft: _Draft) -> None:
+    """What has no range of its own gets the one published for the top rate."""
+    allowed, product = top_range(draft.listing), draft.product()
+    if not allowed or (allowed.up_to or 0) >= (product.max_balance or 10**16):
+        return
+    key, bound = ("up_to", allowed.up_to) if allowed.up_to else ("min_balance", (allowed.over or 0) + 1)
+    if bound <= product.min_balance:
+        return
+    if loose := [b for b in product.bonuses if not getattr(b, key) and not b.max_balance]:
+        items = [bonus.model_dump() | ({key: bound} if bonus in loose else {}) for bonus in product.bonuses]
+        draft.fields |= bonus_fields(items, product.bonus_cap, Bonuses(minimums=product.minimums))
+        draft.doubts["a bonus has no stated range, so the top rate's is used"] = "bonus_range_unclear"
+    if draft.tier_rates == [draft.listing.top]:
+        low, high = (draft.listing.top, Decimal(0)) if allowed.up_to else (Decimal(0), draft.listing.top)
+        tiers = [{"up_to": allowed.up_to or allowed.over, "rate": low}, {"rate": high}]
+        draft.fields |= {"tiers": tiers, "tiering": "unstated"}
+        draft.doubts["no rate is stated outside the published range, so none is counted"] = "tiers_missing"
+    elif allowed.up_to and any(
+        t.rate == product.top_rate and (t.up_to or 10**16) > bound + 1 for t in product.tiers
+    ):
+        draft.flatten("the tiers pay the top rate beyond its published range", min(draft.tier_rates))

@@ -1,0 +1,119 @@
+"""What a product pays with no bonus: its tiers, and whether they are slices or cover the whole balance."""
+
+from decimal import Decimal
+from itertools import groupby
+from typing import Any
+
+from triage.language.text import rx
+from triage.savings.importing.clauses import EXAMPLE, RATE, Clause, clauses
+from triage.savings.importing.phrases import dates_in, facts_in, is_plain, period_in, ranges
+
+_WHOLE = r"전액|(?:잔액|금액|예치금)전[체부]|전체(?:잔액|금액|예치)|총잔액에"
+_WHOLE_ROW = r"잔액이₩.*(?:경우|이면|때)"
+_MARGINAL = r"""구간별로?(?:각각|분리|나누|나눠)|누진|구간해당금액
+    |(?:이하|초과)분|까지는|(?:이하|까지)의?(?:금액|잔액)에"""
+_CONDITIONAL = r"우대|충족|실적|이벤트|특별|프리미엄|고객|동의|등록"
+
+
+def is_unconditional(clause: Clause) -> bool:
+    if clause.role in ("bonus", "total") or (clause.balance is None and "₩" in clause.text):
+        return False
+    words = rx(r"우대[가-힣]{0,5}(?:미적용|제외|없음|미충족|미포함)").sub("", clause.text)
+    conditional = facts_in(words) or rx(_CONDITIONAL).search(words)
+    is_temporary = "₩" in words and any(
+        period_in(text) or dates_in(text).keys() - {"open_from"} for text in (words, clause.heading)
+    )
+    return not is_temporary and (clause.role == "base" or (not conditional and clause.role == "plain"))
+
+
+def find_table(block: list[str], base: Decimal, *, among_conditions: bool) -> list[Clause]:
+    """The rows of the table of tiers. Bonuses come in tables too, so among conditions we ask for more."""
+    rows = [clause for clause in clauses(block) if clause.balance and is_unconditional(clause)]
+    if not among_conditions:
+        return [
+            row
+            for row in rows
+            if not rx(r"(?:[^차]시|경우|고객|우대형)[\])(:]*$").search(row.heading)
+            or is_plain(row.heading)
+            or rx("이력|보유|소지").search(row.heading)
+        ]
+    for heading, group in groupby(rows, key=lambda row: row.heading):
+        table = list(group)
+        rates = [row.rate for row in table]
+        plain = all(is_plain(row.text) for row in table) and (is_plain(heading) or "기본" in heading)
+        if (
+            plain
+            and not facts_in(heading)
+            and (
+                (base in rates and len(rates) > 1)
+                or ("우대" not in heading and min(rates) > base)
+                or not any(rates)
+            )
+        ):
+            return table
+    return []
+
+
+def read_tiers(
+    rows: list[Clause], lines: list[str], rest: Decimal, low: int = 0, high: int | None = None
+) -> tuple[dict[str, Any], bool]:
+    """Fields of a `Product` for balances from low to high, and whether each has exactly one row.
+
+    Where no row applies, `rest` is paid.
+    """
+    spans = _closed([(row.balance.over, row.balance.up_to, row.rate) for row in rows if row.balance])
+    bounds = {bound for over, up_to, _ in spans for bound in (over, up_to) if bound}
+    cuts = sorted(cut for cut in bounds if low <= cut < (high or cut + 1))
+    tiers: list[dict[str, Any]] = []
+    complete = True
+    for start, end in zip([max(low - 1, 0), *cuts], [*cuts, None], strict=True):
+        rates = {rate for over, up_to, rate in spans if over <= start and (up_to is None or start < up_to)}
+        if end == start + 1 and len(rates) != 1:  # "Under 5" beside "over 5" leaves out one won.
+            continue
+        complete &= len(rates) == 1
+        rate = min(rates, default=rest)
+        if tiers and tiers[-1]["rate"] == rate:
+            tiers.pop()
+        tiers.append({"up_to": end, "rate": rate})
+    return {
+        "tiers": tiers,
+        "tiering": _tiering(rows, lines, bounds) if len(tiers) > 1 else "marginal",
+    }, complete
+
+
+def _closed(spans: list[tuple[int | None, int | None, Decimal]]) -> list[tuple[int, int | None, Decimal]]:
+    """In "up to 1, up to 5, over 5" each row starts where another ends; so too for "over 1, over 5"."""
+    ends = [up_to for _, up_to, _ in spans if up_to is not None]
+    starts = [over for over, _, _ in spans if over is not None]
+    return [
+        (
+            max((end for end in ends if end < (up_to or 0)), default=0) if over is None else over,
+            min((start for start in starts if start > (over or 0)), default=None) if up_to is None else up_to,
+            rate,
+        )
+        for over, up_to, rate in spans
+    ]
+
+
+def _tiering(rows: list[Clause], lines: list[str], bounds: set[int]) -> str:
+    said = [line for line in lines if _is_about_tiers(line, bounds)]
+    examples = [line for line in lines if rx(EXAMPLE).search(line)]
+    rates = {row.rate for row in rows}
+    marginal = (
+        any(row.balance and row.balance.is_part for row in rows)
+        or any(rx(_MARGINAL).search(line) or any(r.is_part for r in ranges(line)) for line in said)
+        or any(len(rates & {Decimal(r) for r, _ in rx(RATE).findall(line)}) > 1 for line in examples)
+    )
+    whole = any(rx(_WHOLE).search(line) for line in said + examples) or (
+        not marginal and all(rx(_WHOLE_ROW).search(row.text) or not row.rate for row in rows)
+    )
+    return "unstated" if whole == marginal else "whole" if whole else "marginal"
+
+
+def _is_about_tiers(line: str, bounds: set[int]) -> bool:
+    at_a_bound = all({found.over, found.up_to} & bounds for found in ranges(line))
+    return (
+        at_a_bound
+        and not rx("보호|과세|인출|출금|해지|아닌|않|이벤트").search(line)
+        and ("우대" not in line or "기본" in line)
+    )
