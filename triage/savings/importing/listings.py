@@ -188,8 +188,10 @@ def _text(value: object) -> str:
     match value:
         case None:
             return ""
-        case {"relation": relation}:
-            return f"{value.get('amount') or 0}원 {relation}" if relation != "제한없음" else "제한없음"
+        case {"relation": "제한없음"}:
+            return "제한없음"
+        case {"relation": relation, "amount": amount}:
+            return f"{amount or 0}원 {relation}"
         case {"condition": condition, "rate": rate}:
             return f"{_text(condition)} : {_text(rate)}"
         case dict():

@@ -32,7 +32,8 @@ def review_order(products: list[Product] | tuple[Product, ...]) -> list[Product]
 
 def problems(product: Product, today: date) -> tuple[list[str], list[str]]:
     """What makes it overstate, and what merely wants a look."""
-    errors, warnings = [], [product.needs_review] if product.needs_review else []
+    errors: list[str] = []
+    warnings = [product.needs_review] if product.needs_review else []
     if product.top_rate is not None and (reached := peak(product)) > product.top_rate:
         note = f"the rules pay {percent(reached)}%, above the published {percent(product.top_rate)}%"
         # Some banks leave a bonus out of their top rate, but none leaves out a tier.
