@@ -1,0 +1,39 @@
+// What the browser keeps. Where storage is blocked or full, a value lasts as long as the page.
+
+function shelf(area) {
+  const unsaved = new Map();
+  return {
+    get(name) {
+      try {
+        return unsaved.get(name) ?? window[area].getItem(`triage.${name}`);
+      } catch {
+        return null;
+      }
+    },
+    set(name, value) {
+      unsaved.delete(name);
+      try {
+        if (value) window[area].setItem(`triage.${name}`, value);
+        else window[area].removeItem(`triage.${name}`);
+      } catch {
+        unsaved.set(name, value);
+      }
+    },
+  };
+}
+
+export const browser = shelf("localStorage");
+export const tab = shelf("sessionStorage");
+
+/**
+ * The session that this tab had before a reload, if any. `current` gives the one to pass on.
+ *
+ * A duplicated tab gets a copy of sessionStorage, so the id is there only between leaving and loading.
+ */
+export function sessionAcrossReload(current) {
+  const earlier = tab.get("session");
+  tab.set("session", null);
+  addEventListener("pagehide", () => tab.set("session", current()));
+  addEventListener("pageshow", () => tab.set("session", null));
+  return performance.getEntriesByType("navigation")[0]?.type === "reload" ? earlier : null;
+}
