@@ -45,7 +45,9 @@ def create_app(engine: Engine) -> FastAPI:
     answer_errors(app)
     app.add_middleware(Door, engine.settings)
     if origins := engine.settings.cors_origins.replace(",", " ").split():
-        app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"])
+        app.add_middleware(
+            CORSMiddleware, origins, allow_methods=["*"], allow_headers=["*"], expose_headers=["Retry-After"]
+        )
     app.add_middleware(Observer, app.state.metrics)
     return app
 

@@ -1,5 +1,6 @@
 """What every request passes first: the API key, the rate limit, the size limit, and well-formed JSON."""
 
+import asyncio
 import hmac
 import math
 import re
@@ -16,6 +17,7 @@ from service.problems import problem
 from triage.settings import Settings
 
 MAX_BODY_BYTES = 64 * 1024
+BODY_SECONDS = 30
 
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -71,7 +73,10 @@ class Door:
 
         headers = Headers(scope=scope)
         refusal = self._refuse_caller(scope, headers)
-        body = b"" if refusal else await _read(receive)
+        try:
+            body = b"" if refusal else await _read(receive)
+        except TimeoutError:  # A stalled upload would otherwise hold up a shutdown for ever.
+            body, refusal = b"", problem(408, "too_slow", f"The body took over {BODY_SECONDS} s.").response()
         handler = refusal or _refuse_body(body, headers) or self._app
         unread = [{"type": "http.request", "body": body}]
 
@@ -97,11 +102,12 @@ class Door:
 
 async def _read(receive: Receive) -> bytes:
     body = b""
-    while len(body) <= MAX_BODY_BYTES:
-        message = await receive()
-        body += message.get("body", b"")
-        if not message.get("more_body"):
-            break
+    async with asyncio.timeout(BODY_SECONDS):
+        while len(body) <= MAX_BODY_BYTES:
+            message = await receive()
+            body += message.get("body", b"")
+            if not message.get("more_body"):
+                break
     return body
 
 

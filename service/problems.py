@@ -44,9 +44,16 @@ def problem_for(error: BaseException) -> Problem:
     return problem(500, "internal_error", "The service failed, and changed nothing. Its log has the cause.")
 
 
+def log_fields(found: Problem) -> dict[str, str]:
+    """Only an outage's detail is logged, since the others may quote the caller."""
+    return {"code": found.code} | ({"detail": found.detail} if found.status == 503 else {})
+
+
 def answer_errors(app: FastAPI) -> None:
-    async def respond(_: Request, error: Exception) -> JSONResponse:
-        return problem_for(error).response(getattr(error, "headers", None))
+    async def respond(request: Request, error: Exception) -> JSONResponse:
+        found = problem_for(error)
+        request.scope["log_fields"] = log_fields(found)
+        return found.response(getattr(error, "headers", None))
 
     for kind in (RequestValidationError, HTTPException, TriageError, Exception):
         app.add_exception_handler(kind, respond)

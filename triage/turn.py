@@ -42,6 +42,8 @@ async def take_turn(engine: Engine, message: Message, listener: Listener | None)
     async with engine.locks.hold(message.session_id or request_key) as lease:
         loaded = await engine.database.write(lambda c: _load(c, engine, message, request_key))
         if isinstance(loaded, Reply):
+            if listener:
+                listener("delta", {"text": loaded.answer})
             return loaded
         session, memory = loaded
         team = engine.team(session.desk)

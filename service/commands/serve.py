@@ -3,10 +3,14 @@
 import asyncio
 import os
 import secrets
+import socket
 import tempfile
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from triage.errors import ConfigError
 
 if TYPE_CHECKING:
     from triage.engine import Engine
@@ -23,6 +27,7 @@ def serve(
     from service.app import build_engine
     from triage.settings import load_settings, slips
 
+    port = _usable_port(host, port)
     settings = load_settings()
     engine = build_engine(settings)
     asyncio.run(_open_once(engine))
@@ -35,9 +40,10 @@ def serve(
         os.environ["TRIAGE_OPERATOR_TOKEN"] = secrets.token_hex(24)  # Every worker inherits it.
         typer.echo(f"Operator token: {os.environ['TRIAGE_OPERATOR_TOKEN']}")
     typer.echo(f"Serving on http://{host}:{port}")
-    with tempfile.TemporaryDirectory(prefix="triage-metrics-") as shared_metrics:
+    with ExitStack() as cleanup:
         if workers > 1:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_metrics
+            shared_metrics = tempfile.TemporaryDirectory(prefix="triage-metrics-")
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = cleanup.enter_context(shared_metrics)
         uvicorn.run(
             "service.app:worker",
             factory=True,
@@ -48,7 +54,20 @@ def serve(
             access_log=False,  # Its lines would hold session ids.
             server_header=False,
             timeout_keep_alive=75,
+            timeout_worker_healthcheck=60,  # A busy worker is not a dead one.
         )
+
+
+def _usable_port(host: str, port: int) -> int:
+    """Refuse a taken port before announcing it, and turn port 0 into a free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.create_server((host, port), family=family) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        raise ConfigError(
+            f"Can't listen on {host}:{port}: {error.strerror}. Try --host or --port."
+        ) from error
 
 
 async def _open_once(engine: "Engine") -> None:

@@ -7,10 +7,11 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from fastapi import APIRouter, Request
+from fastapi.responses import StreamingResponse
 from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic import BaseModel, ConfigDict
 
-from service.problems import problem_for
+from service.problems import log_fields, problem_for
 from service.routes.needs import engine, operator
 from triage.errors import TriageError
 from triage.messages import Id, Listener, Message, Reply
@@ -33,7 +34,10 @@ async def chat(message: Message, request: Request) -> Reply:
     return await _take_turn(message, request)
 
 
-@router.post("/chat/stream", response_class=EventSourceResponse, response_model=None)
+# Not `response_class=EventSourceResponse`: that wants a generator, whose errors come after the 200.
+@router.post(
+    "/chat/stream", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}}
+)
 async def chat_stream(message: Message, request: Request) -> EventSourceResponse:
     """Events `handoff`, `tool` and `delta`, then `done` or `error`. An earlier error has its status."""
     events: asyncio.Queue[Event | None] = asyncio.Queue()
@@ -43,6 +47,7 @@ async def chat_stream(message: Message, request: Request) -> EventSourceResponse
     first = await events.get()
     if first is None:
         turn.result()
+    turn.add_done_callback(_log_failure)
 
     async def stream(event: Event | None) -> AsyncIterator[bytes]:
         while event:
@@ -89,9 +94,16 @@ def _last_event(turn: asyncio.Task[Reply]) -> Event:
     error = turn.exception()
     if error is None:
         return "done", turn.result().model_dump(mode="json")
-    if not isinstance(error, TriageError):
-        logger.error("A streamed turn failed", exc_info=error)
     return "error", problem_for(error).model_dump()
+
+
+def _log_failure(turn: asyncio.Task[Reply]) -> None:
+    """Also when the client has left: asyncio's own report would quote the error's text."""
+    error = None if turn.cancelled() else turn.exception()
+    if isinstance(error, TriageError):
+        logger.warning("A streamed turn failed", extra={"fields": log_fields(problem_for(error))})
+    elif error:
+        logger.error("A streamed turn failed", exc_info=error)
 
 
 def _encoded(event: Event) -> bytes:

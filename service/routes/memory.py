@@ -16,13 +16,13 @@ class Values(BaseModel):
 
 
 class NewMemory(BaseModel):
-    desk: Id = "parking"
+    desk: Id | None = None
     values: dict[str, Any] = {}
 
 
 @router.post("")
 async def create(body: NewMemory, request: Request) -> dict[str, Any]:
-    return await engine(request).create_memory(body.desk, body.values)
+    return await engine(request).create_memory(body.desk or engine(request).default_desk, body.values)
 
 
 @router.get("/{memory_id}")
