@@ -59,6 +59,8 @@ class StepModel(Model):
             try:
                 return await _ask(turn.llm, turn, prompt, plain(items), span)
             except (InventedFigure, Fault) as problem:
+                if isinstance(problem, Fault):
+                    span.model_config = {**(span.model_config or {}), "error": str(problem)}
                 _leave_llm(turn, problem)
             step = await _run(self._specialist.routine, turn)
         return [step_item(step or await self._guess(turn))]
