@@ -24,7 +24,7 @@ DIGITS = r"(?<!\d)(?<!\d\.)(?:\d{1,3}(?:,\d{3}){1,7}(?!\d)|\d{1,24}(?!\d))(?:\.\
 ENGLISH = rf"\b(?:{any_of(_TENS)}(?:[\s-]?{any_of(_ONES)})?|{any_of(_ONES)})\b"
 # What a number counts when it isn't money.
 _COUNTED = r"""개 게월 달(?!러) 년 주(?![세시고면는]) 일(?![단까때경]) 월(?!급) 살 세(?![금후전])
-    시(?!작) 분(?!산) 명 번 회(?!사) 건(?!데) 곳 군데 가지(?![고구]) 위 안(?![\s되돼넘]) 차 등 층
+    시(?!작) 분(?!산) 명 번 회(?!사) 건(?!데) 곳 군데 가지(?![고구]) 위 안(?!\s?[되돼넘쓰쓸써]) 차 등 층
     평(?!생) 호 점 배 프로 퍼 영업일 금융 학년 대(?![출략비])"""
 _COUNTED_EN = """mos? mn?ths? mon[a-z]{2,4} y yrs? years? days? weeks? wks? percent accounts? banks?
     times business st nd rd th am pm bps? x"""

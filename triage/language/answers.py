@@ -1,4 +1,4 @@
-"""Yes, no or unsure, through negation, second thoughts and counter-questions. The words are in answers.toml."""
+"""Yes, no or unsure, through negation, second thoughts and counter-questions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ _SIGNS: tuple[tuple[str, Answer | None, int], ...] = (
     ("unsure", "unsure", 3),
     ("no_idiom", "no", 3),
     ("yes_idiom", "yes", 3),
+    ("yes_conceded", "yes", 1),
     ("no", "no", 3),
     ("yes", "yes", 3),
     ("no_word", "no", 2),
@@ -44,6 +45,8 @@ def read_answer(message: str) -> Answer | None:
 
 def find_signs(text: str) -> list[Sign]:
     """The words of a normalized text that lean one way, leaving out those inside a question."""
+    if false_start := WORDS["false_start"].match(text):
+        text = blank(text, *false_start.span())
     for start, end in clauses(text):
         if is_question(text[start:end]) and not WORDS["rhetorical"].search(text[start:end]):
             opener = WORDS["opener"].match(text[start:end])
@@ -58,7 +61,7 @@ def find_signs(text: str) -> list[Sign]:
 
 
 def weigh(text: str, signs: list[Sign]) -> Answer | None:
-    """The weightiest sign decides, a second thought replaces the first, and a contradiction decides nothing."""
+    """The weightiest sign decides; a second thought replaces the first; a contradiction decides nothing."""
     held: Sign | None = signs[0] if signs else None
     for previous, sign in pairwise(signs):
         turns = WORDS["turn"].search(text, previous.start + 1, sign.end)

@@ -38,9 +38,9 @@ _SPAN = rf"""
   | (?P<named>{any_of(" ".join(_NAMED_DAYS))})
   | (?P<couple>(?:a\s)?couple\s(?:of\s)?months)
   | (?P<quarter>한\s?분기|(?:a|one)\squarter(?!\sof))
-  | (?!(?:19|20)\d\d\s?년|이\s?달|[이사오구일]\s[년달])(?P<minus>(?<!\S)-)?
+  | (?!(?:19|20)\d\d\s?년|이\s?달|(?<=[가-힣])[이사오구일]\s[년달]|[이사오구일]\s달)(?P<minus>(?<!\S)-)?
     (?:(?P<low>\d{{1,2}}|{ENGLISH})\s?(?:[~,-]|to|or|에서)\s?(?=\d{{1,2}}(?!\d)|[a-z]))?
-    (?P<count>{_COUNT})(?P<early_half>\sand\sa\shalf)?[\s-]?(?:(?P<more>more|extra)\s)?
+    (?P<count>{_COUNT})(?P<early_half>\sand\sa\shalf)?[\s-]?
     (?: (?P<years>{_YEAR})(?:(?:\s?하고|\sand)?\s?(?P<and_months>{_COUNT})\s?{_MONTH})?
       | (?P<months>{_MONTH})
       | (?P<weeks>주일|(?<![이사오구세네])주(?![세시고면는식거택말])|weeks?|wks?)
@@ -51,7 +51,7 @@ _WHICH_YEAR = r"(?:(?P<year>내후년|내년|올해|금년|작년|(?:20)?\d\d\s?
 _DATE = rf"""
     (?<!\d)(?P<iso>20\d\d)[-./]\s?(?P<iso_month>\d\d?)(?:[-./]\s?(?P<iso_day>\d\d?))?(?!\d)
   | {_WHICH_YEAR}?(?: (?<!\d)(?P<month>1[0-2]|0?[1-9])\s?월(?!급)\s?(?:달|(?P<day>\d\d?)\s?일|말|초|중순)?
-                    | (?(year)(?P<season>봄|여름|가을|상반기|하반기|연?초|연?말(?!고)|이맘때)|(?P<year_end>연말)) )
+                    | (?(year)(?P<season>봄|여름|가을|[상하]반기|연?초|연?말(?!고)|이맘때)|연말) )
   | (?P<next_month>다다음\s?달|다음\s?달|담달|next\smonth)
   | \b(?:(?:the\s)?end\sof\s)?(?P<next>next\s)?(?!may\s(?:i|be|need|not|have|want)\b)
     (?P<name>{any_of(_MONTHS)}|(?<=next\s)(?:spring|summer|fall|autumn))\b
@@ -63,7 +63,7 @@ _DAYS_AGO |= {"그저께|그제|며칠\\s?전|days\\sago": 2, "어제|yesterday"
 
 @dataclass(frozen=True)
 class Period:
-    """`months` holds one value, or the two ends of a range. `days` is set when it was said in days or weeks."""
+    """`months` is one value or the two ends of a range. `days` is set if it was said in days or weeks."""
 
     start: int
     end: int

@@ -1,4 +1,4 @@
-"""What a saver says besides the amount and the period: limits, what they already hold, conditions they meet."""
+"""What a saver says besides the amount and the period: limits, holdings, conditions they meet."""
 
 from collections.abc import Iterator
 from datetime import date

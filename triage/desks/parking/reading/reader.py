@@ -1,6 +1,6 @@
 """Reads one message, step by step: intents, names, limits, the amount and the period, then yes or no."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any, cast
 
 from triage.desks.parking.reading.limits import read_limits, referred_banks
@@ -80,9 +80,7 @@ def _drop_referred(sheet: Sheet, references: dict[Token, Reference], fields: dic
     """ "두 번째 통장은 빼줘", "그 은행 말고". While a question is open, "그건 빼줘" answers it instead."""
     for token, reference in references.items():
         is_bank = bool(rx("은행|bank|거기").search(sheet.text, token.at, token.at + token.length + 5))
-        if reference.kind == "plan" or not (
-            is_bank or sheet.context.plans_shown and not sheet.context.question
-        ):
+        if reference.kind == "plan" or not (is_bank or not sheet.context.question):
             continue
         if sheet.take_cue("reference_dropped", token):
             ids = _referred(reference, sheet.context)
@@ -96,22 +94,28 @@ def _drop_referred(sheet: Sheet, references: dict[Token, Reference], fields: dic
 
 def _intents(sheet: Sheet, references: dict[Token, Reference]) -> set[str]:
     intents = {name for name in WORDS.names("intent") if sheet.find(f"intent.{name}")}
-    is_asking = any(sheet.is_asking(start) for start, _ in sheet.clauses)
     if not sheet.context.question:
         intents.discard("about_question")
-    points_at_one = (
-        any(
-            reference.kind == "account" or (reference.kind == "last" and sheet.context.plans_shown)
-            for reference in references.values()
-        )
-        and not sheet.context.question
-    )
-    if sheet.tokens("Ⓣ") or ((sheet.tokens("Ⓑ") or points_at_one) and (is_asking or sheet.find("tell"))):
-        if sheet.tokens("ⒷⓉ") or (sheet.find("product_detail") and not intents & {"explain_why"}):
-            intents.add("product_question")
+    elif "explain_why" in intents and not sheet.context.plans_shown:
+        intents = intents - {"explain_why"} | {"about_question"}
+    kinds = {reference.kind for reference in references.values()}
+    if _is_about_a_product(sheet, set() if sheet.context.question or "explain_why" in intents else kinds):
+        intents.add("product_question")
+    if "plan" in kinds and not intents - _COURTESIES:
+        intents.add("compare")
     if "off_topic" in intents and (sheet.find("park") or rx("파킹|park|[ⒷⓉ]").search(sheet.text)):
         intents.remove("off_topic")
     return intents
+
+
+def _is_about_a_product(sheet: Sheet, references: Set[str]) -> bool:
+    is_asking = sheet.has_question() or bool(sheet.find("tell"))
+    if sheet.tokens("Ⓣ") or (sheet.tokens("Ⓑ") and is_asking):
+        return True
+    points_at_one = bool(references & {"account", "last"}) and (
+        sheet.context.plans_shown or sheet.context.last_product
+    )
+    return bool(points_at_one and sheet.find("product_detail") and (is_asking or "account" in references))
 
 
 def _needs_explicit_change(sheet: Sheet, intents: set[str]) -> bool:
@@ -179,13 +183,15 @@ def _answer(sheet: Sheet, intents: set[str], changes: Changes) -> Answer | None:
 
 def _last_resort(sheet: Sheet) -> set[str]:
     """A question that nothing else explains is about the open question, the trade, or neither."""
-    if not any(sheet.is_asking(start) for start, _ in sheet.clauses) and not sheet.find("request"):
+    if not sheet.has_question() and not sheet.find("request"):
         return set()
     if sheet.context.question:
         return {"about_question"}
     if sheet.find("in_the_trade"):
         return {"concept"}
-    return set() if sheet.is_explained() or len(sheet.text) < 7 else {"off_topic"}
+    # Beside a plan on the screen, words that aren't known are more often about it than about something else.
+    is_unclear = sheet.context.plans_shown and sheet.find("about_the_plans")
+    return set() if is_unclear or sheet.is_explained() or len(sheet.text) < 7 else {"off_topic"}
 
 
 def _claim_intents(sheet: Sheet, intents: set[str]) -> set[str]:

@@ -37,7 +37,7 @@ class Token:
 class Sheet:
     def __init__(self, message: str, context: Context) -> None:
         self.context = context
-        self.plain = _tidy(message)
+        self.plain = _tidy(message, context)
         self.text, self._tokens = _tag(self.plain, context)
         self.clauses = list(clauses(self.text))
         self._claimed = bytearray(len(self.text))
@@ -67,6 +67,9 @@ class Sheet:
 
     def is_asking(self, at: int) -> bool:
         return is_question(self.clause_text(at))
+
+    def has_question(self) -> bool:
+        return any(is_question(self.text[start:end]) for start, end in self.clauses)
 
     def around(self, token: Token, wide: bool = False) -> str:
         """The token's clause, or with `wide` its neighbourhood, with `@` in its place."""
@@ -105,13 +108,12 @@ def is_filler(text: str) -> bool:
     return bool(WORDS["explained"].fullmatch(WORDS["filler"].sub("·", text)))
 
 
-def _tidy(message: str) -> str:
-    text = rx(r"\s*[@·#]").sub(" ", normalize(message))
-    text = rx(r"(?<=\d)\s?~\s?(?=\d)|(?<=[천만원억월달년])\s?~\s?(?=\d)").sub("-", text)
-    text = ANSWER_WORDS["decoration"].sub(" ", text)
-    for right in WORDS.names("typo"):
-        text = WORDS[f"typo.{right}"].sub(right, text)
-    return rx("[ ]+").sub(" ", text).strip()
+def _tidy(message: str, context: Context) -> str:
+    text = rx(r"\s?[@·\#]").sub(" ", normalize(message))
+    for table in ("respell", "respell_months") if context.asked == "months" else ("respell",):
+        for right in WORDS.names(table):
+            text = WORDS[f"{table}.{right}"].sub(right, text)
+    return rx("[ ]+").sub(" ", ANSWER_WORDS["decoration"].sub(" ", text)).strip()
 
 
 def _tag(text: str, context: Context) -> tuple[str, dict[int, Token]]:

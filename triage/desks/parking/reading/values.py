@@ -110,6 +110,8 @@ def _cue(sheet: Sheet, table: str, token: Token) -> Cue:
         return Cue.OTHER
     if WORDS[f"{table}.stated"].search(near):
         return Cue.STATED
+    if sheet.context.plans_shown and (WORDS["more"].search(near) or WORDS["less"].search(near)):
+        return Cue.STATED
     return Cue.HINTED if own or WORDS[f"{table}.hinted"].search(near) or _is_alone(sheet, token) else Cue.NONE
 
 
@@ -160,7 +162,7 @@ def _settle(sheet: Sheet, table: str, candidates: list[Candidate]) -> Found:
     if not standing:
         return None
     token = standing[-1].token
-    values = tuple(dict.fromkeys(v for c in standing for v in _absolute(sheet, table, c, candidates)))[:4]
+    values = tuple(dict.fromkeys(v for c in standing for v in _absolute(sheet, table, c)))[:4]
     if table == "amount" and token.value.form == "foreign":
         return Doubt("foreign_currency")
     if len(values) != 1:
@@ -172,45 +174,36 @@ def _settle(sheet: Sheet, table: str, candidates: list[Candidate]) -> Found:
 
 def _standing(sheet: Sheet, candidates: list[Candidate]) -> list[Candidate]:
     """What is left after the saver's own corrections, and of that the best supported."""
+
+    def says(rule: str, candidate: Candidate) -> bool:
+        strangers = "[ⓅⒹ]" if candidate.token.symbol in "ⒶⓃ" else "[ⒶⓃ]"
+        return bool(WORDS[rule].search(rx(strangers).sub("·", sheet.around(candidate.token, wide=True))))
+
+    if any(says("alternative", c) for c in candidates[:-1]) and not sheet.find("from_to"):
+        return candidates
     corrected = [
         index + 1
         for index, (first, second) in enumerate(pairwise(candidates))
         if WORDS["correction"].search(sheet.text, first.token.at + 1, second.token.at + 1)
-        and not sheet.says("withdrawn", second.token)
+        and not says("withdrawn", second)
     ]
-    if any(sheet.says("alternative", c.token, wide=True) for c in candidates[:-1]) and not sheet.find(
-        "from_to"
-    ):
-        return candidates
-    left = [
-        c for c in candidates[max(corrected, default=0) :] if not sheet.says("withdrawn", c.token, wide=True)
-    ]
+    left = [c for c in candidates[max(corrected, default=0) :] if not says("withdrawn", c)]
     best = max((c.cue for c in left), default=Cue.NONE)
     return [c for c in left if c.cue == best]
 
 
-def _absolute(sheet: Sheet, table: str, candidate: Candidate, others: list[Candidate]) -> tuple[int, ...]:
+def _absolute(sheet: Sheet, table: str, candidate: Candidate) -> tuple[int, ...]:
     token = candidate.token
-    if table == "amount" and (low := _range_start(sheet, token, others)):
-        return (low,)
     current = sheet.context.amount if table == "amount" else sheet.context.months
     if current is None or token.symbol == "Ⓓ" or sheet.says("to_value", token):
         return candidate.values
-    said_more = token.symbol == "Ⓟ" and rx("more|extra").search(
-        sheet.plain, token.value.start, token.value.end
-    )
-    sign = -1 if sheet.take_cue("less", token) else 1 if said_more or sheet.take_cue("more", token) else 0
-    return tuple(current + sign * abs(value) for value in candidate.values) if sign else candidate.values
-
-
-def _range_start(sheet: Sheet, token: Token, others: list[Candidate]) -> int | None:
-    """The 3 of "3-4천만원" takes its unit from the other end."""
-    following = [c for c in others if c.token.at == token.at + 2]
-    return (
-        int(token.value.value * following[0].token.value.step)
-        if following and token.value.value < 100
-        else None
-    )
+    added = tuple(current + value for value in candidate.values)
+    if sheet.take_cue("less", token):
+        return tuple(current - abs(value) for value in candidate.values)
+    if sheet.take_cue("more", token) or sheet.says("as_well", token, wide=True):
+        return added
+    # Money that has just come in may be instead of the deposit or on top of it.
+    return candidate.values + added if sheet.says("amount.arrived", token) else candidate.values
 
 
 def _scaled(sheet: Sheet, table: str, found: Found) -> Found:
