@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
+
+from rapidfuzz.distance import OSA
 
 from triage.language.grammar import Grammar
-from triage.language.text import blank, normalize
+from triage.language.text import blank, jamo, normalize, rx
 
 Answer = Literal["yes", "no", "unsure"]
 
@@ -57,7 +59,19 @@ def find_signs(text: str) -> list[Sign]:
             if answer and not WORDS["unasserted"].match(text, match.end()):
                 signs.append(Sign(*match.span(), answer, weight))
             text = blank(text, *match.span(), fill="·")
-    return sorted(signs, key=lambda sign: sign.start)
+    return sorted(signs, key=lambda sign: sign.start) or _misspelt(text)
+
+
+def _misspelt(text: str) -> list[Sign]:
+    """A short reply one slip away from a stock answer, and from none that means something else."""
+    typed = jamo(rx(r"\W").sub("", text))
+    close = [
+        answer
+        for answer in get_args(Answer)
+        for word in WORDS.rules[f"misspelt_{answer}"].split()
+        if len(typed) > 4 and "·" not in text and OSA.distance(typed, jamo(word), score_cutoff=1) <= 1
+    ]
+    return [Sign(0, len(text), close[0], 1)] if len(set(close)) == 1 else []
 
 
 def weigh(text: str, signs: list[Sign]) -> Answer | None:

@@ -28,6 +28,11 @@ def normalize(text: str) -> str:
     return text.replace("’", "'").replace("−", "-").strip()
 
 
+def jamo(word: str) -> str:
+    """Hangul taken apart, so that a slip of one key is a difference of one letter."""
+    return unicodedata.normalize("NFD", word)
+
+
 def blank(text: str, start: int, end: int, fill: str = " ") -> str:
     return text[:start] + fill * (end - start) + text[end:]
 

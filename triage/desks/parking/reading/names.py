@@ -1,7 +1,6 @@
 """Banks and products under the names people use: 카뱅, 오케이 짠테크, Toss, 플러스빡스."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from pathlib import Path
 from rapidfuzz import fuzz, process
 
 from triage.language.grammar import Grammar
-from triage.language.text import blank, normalize, rx
+from triage.language.text import blank, jamo, normalize, rx
 from triage.savings.catalog import Catalog
 from triage.savings.facts import ALIASES, institution
 
@@ -58,7 +57,7 @@ class _Index:
                 self.keys[key].add(id)
         self._banks = re.compile(rf"({_loosely(self.brands)})( ?{WORDS['bank_kind'].pattern})?")
         self._products = re.compile(rf"({_loosely(self.keys)})(?: ?{WORDS['account'].pattern})*")
-        self._jamo = {key: _jamo(key) for key in self.keys if len(key) > 3 and not _is_generic(key)}
+        self._jamo = {key: jamo(key) for key in self.keys if len(key) > 3 and not _is_generic(key)}
 
     def name(self, start: int, end: int, ids: Iterable[str]) -> Name:
         ids = tuple(sorted(ids))
@@ -78,7 +77,7 @@ class _Index:
             yield self.name(*match.span(), self.keys[_compact(match[1])])
         rest = self._products.sub(lambda match: "#" * len(match[0]), text)
         for word in list(WORDS["long_word"].finditer(rest))[:MAX_FUZZY_WORDS]:
-            best = process.extractOne(_jamo(word[0]), self._jamo, scorer=fuzz.ratio, score_cutoff=88)
+            best = process.extractOne(jamo(word[0]), self._jamo, scorer=fuzz.ratio, score_cutoff=88)
             if best and len(best[2]) == len(word[0]):
                 yield self.name(*word.span(), self.keys[best[2]])
 
@@ -134,7 +133,3 @@ def _loosely(names: Iterable[str]) -> str:
 
 def _compact(name: str) -> str:
     return rx(r"[\W_]").sub("", normalize(name))
-
-
-def _jamo(word: str) -> str:
-    return unicodedata.normalize("NFD", word)

@@ -39,7 +39,7 @@ def read_values(sheet: Sheet, explicit_only: bool) -> tuple[Found, Found]:
     periods = [_period(sheet, t) for t in sheet.tokens("ⓅⒹⓃ") if t.symbol != "Ⓝ" or _is_bare_period(sheet, t)]
     if explicit_only:
         sums, periods = ([c for c in group if sheet.says("explicit", c.token)] for group in (sums, periods))
-    set_aside = [c for c in sums if sheet.says("amount.set_aside", c.token)]
+    set_aside = _set_aside(sheet, sums)
     sums, periods = ([c for c in group if c.cue > Cue.OTHER] for group in (sums, periods))
     sums = _believable(sheet, sums, has_partner=bool(periods))
     periods = _believable(sheet, periods, has_partner=bool(sums))
@@ -110,7 +110,11 @@ def _cue(sheet: Sheet, table: str, token: Token) -> Cue:
         return Cue.OTHER
     if WORDS[f"{table}.stated"].search(near):
         return Cue.STATED
-    if sheet.context.plans_shown and (WORDS["more"].search(near) or WORDS["less"].search(near)):
+    if (
+        sheet.context.amount
+        and sheet.context.months
+        and (WORDS["more"].search(near) or WORDS["less"].search(near))
+    ):
         return Cue.STATED
     return Cue.HINTED if own or WORDS[f"{table}.hinted"].search(near) or _is_alone(sheet, token) else Cue.NONE
 
@@ -123,8 +127,19 @@ def _believable(sheet: Sheet, candidates: list[Candidate], has_partner: bool) ->
     """A number with no cue of its own needs company: the other value, or talk of where to put money."""
     if not candidates or has_partner or any(c.cue > Cue.NONE for c in candidates) or sheet.find("on_topic"):
         return candidates
+    if sheet.context.plans_shown and (
+        len(candidates) > 1 or (len(sheet.text) < 16 and not sheet.has_question())
+    ):
+        return candidates
     asked = sheet.context.asked == ("amount" if candidates[0].token.symbol in "ⒶⓃ" else "months")
     return candidates if asked else []
+
+
+def _set_aside(sheet: Sheet, sums: list[Candidate]) -> list[Candidate]:
+    named = [
+        c for c in sums if sheet.says("amount.set_aside", c.token) and not sheet.says("amount.never", c.token)
+    ]
+    return named or (sums[1:] if sums and sheet.says("amount.the_rest", sums[-1].token, wide=True) else [])
 
 
 def _remainder(sheet: Sheet, sums: list[Candidate], set_aside: list[Candidate]) -> int | None:
@@ -187,7 +202,8 @@ def _standing(sheet: Sheet, candidates: list[Candidate]) -> list[Candidate]:
         if WORDS["correction"].search(sheet.text, first.token.at + 1, second.token.at + 1)
         and not says("withdrawn", second)
     ]
-    left = [c for c in candidates[max(corrected, default=0) :] if not says("withdrawn", c)]
+    withdrawn = {c.values for c in candidates if says("withdrawn", c)}
+    left = [c for c in candidates[max(corrected, default=0) :] if c.values not in withdrawn]
     best = max((c.cue for c in left), default=Cue.NONE)
     return [c for c in left if c.cue == best]
 
@@ -211,7 +227,10 @@ def _scaled(sheet: Sheet, table: str, found: Found) -> Found:
     current = sheet.context.amount if table == "amount" else sheet.context.months
     for match in sheet.find("factor"):
         token = Token(match.start(), "", None, len(match[0]))
-        if sheet.says("not_a_factor", token) or sheet.says("period.scaled", token) != (table == "period"):
+        is_ours = sheet.says("period.scaled", token) == (table == "period") or sheet.says(
+            "both_scaled", token
+        )
+        if sheet.says("not_a_factor", token) or not is_ours:
             continue
         base = current if found is None else found if WORDS["part_of"].search(sheet.text) else None
         if isinstance(base, int):
