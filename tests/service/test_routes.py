@@ -107,6 +107,15 @@ async def test_provider_faults_are_mended_or_degrade_the_turn(serve, provider):
     assert provider.requests[-1].user_messages[0] == "ask how it began"
 
 
+async def test_requests_have_what_llama_cpp_needs(serve, provider):
+    http = await serve(provider=provider)
+    await say(http, "ask", (await say(http, "a routine's turn"))["session_id"])
+    answers = [item for item in provider.requests[-1].body["input"] if item.get("role") == "assistant"]
+    assert [answer["type"] for answer in answers] == ["message"]
+    await stream(await serve(provider=provider, model_api="chat"), "ask")
+    assert provider.requests[-1].body["stream_options"] == {"include_usage": True}
+
+
 async def test_a_desk_that_needs_an_llm_answers_503_without_one(serve, provider):
     provider.queue = [Refusal(429, "insufficient_quota")]
     http = await serve(llm_only_desk(), provider=provider)

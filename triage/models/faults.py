@@ -29,7 +29,8 @@ def from_exception(error: openai.APIError) -> Fault:
 
 
 def classify(status: int | None, code: str | None, param: str | None, message: str) -> Fault:
-    cause = " ".join(str(part) for part in ("the provider answered", status, code or "error") if part)
+    named = dict.fromkeys(str(part) for part in (status, code or "error") if part)  # llama.cpp's are equal.
+    cause = f"the provider answered {' '.join(named)}"
     return Fault(_kind(status, code, param, message), cause)
 
 

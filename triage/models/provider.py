@@ -68,6 +68,8 @@ class Provider:
         self.has_responses = settings.model_api == "responses"
         self._is_openai = settings.openai_base_url is None
         self._settings = get_default_model_settings(self.name)
+        if not self.has_responses:  # Otherwise a stream reports no tokens.
+            self._settings = replace(self._settings, include_usage=True)
         key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else "none"
         # Retries and the time limit belong to `Llm`, so that there is one layer of each.
         self._client = openai.AsyncOpenAI(
@@ -99,6 +101,8 @@ class Provider:
     def _arguments(self, prompt: Prompt, items: list[Item], previous_id: str | None) -> dict[str, Any]:
         settings: ModelSettings = self._settings
         tools = [tool for tool in prompt.tools if isinstance(tool, FunctionTool)]
+        if self.has_responses:  # OpenAI infers an earlier answer's type, but llama.cpp refuses to.
+            items = [{"type": "message", **i} if i.get("role") == "assistant" else i for i in items]
         if self._is_openai:
             settings = replace(settings, extra_args={"prompt_cache_key": prompt.cache_key})
         return {
