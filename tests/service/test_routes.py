@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.desks import llm_only_desk, notes_desk
-from tests.servers import OPERATOR
+from tests.servers import OPERATOR, ROOT
 from tests.service.talk import post, refusal, say, stream
 from triage import Say
 from triage.loopback import Refusal
@@ -122,6 +122,13 @@ async def test_a_desk_that_needs_an_llm_answers_503_without_one(serve, provider)
     assert refusal(await post(http, "hello")) == (503, "provider_unavailable")
     assert refusal(await post(await serve(llm_only_desk()), "hello")) == (503, "llm_required")
     assert (await http.get("/api/stats", headers=OPERATOR)).json()["total_sessions"] == 0
+
+
+async def test_every_route_is_documented(http):
+    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    paths = (await http.get("/openapi.json")).json()["paths"]
+    routes = [f"`{method.upper()} {path}`" for path, methods in paths.items() for method in methods]
+    assert [route for route in routes if route not in page] == []
 
 
 async def test_metrics_count_turns_and_hold_no_id(http):

@@ -1,0 +1,56 @@
+import re
+import socket
+from pathlib import Path
+
+import pytest
+
+from service.commands.serve import serve
+from tests.servers import ROOT
+from triage import ConfigError, Settings
+from triage.settings import load_settings, slips, variable_name
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("TRIAGE_TURN_TIMEOUT", "soon"),
+        ("TRIAGE_TURN_TIMEOUT", "nan"),
+        ("TRIAGE_RATE_LIMIT", "-1"),
+        ("TRIAGE_MODEL_API", "grpc"),
+        ("TRIAGE_TODAY", "2026-02-30"),
+        ("TRIAGE_DATABASE_URL", "mysql://user:hunter2@127.0.0.1/triage"),
+        ("OPENAI_BASE_URL", "127.0.0.1:8080"),
+    ],
+)
+def test_a_bad_setting_is_named_and_its_value_is_not(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(ConfigError, match=f"^{name}: ") as refusal:
+        load_settings()
+    assert value not in str(refusal.value)
+
+
+def test_a_misspelt_key_gets_the_right_name():
+    Path(".env").write_text("OPEN_API_KEY=secret\n")
+    assert not load_settings().uses_llm
+    assert "called OPENAI_API_KEY" in slips()[0]
+    Path(".env").write_text("OPEN_API_KEY=secret\nTRIAGE_MODEL=some-model\n")
+    with pytest.raises(ConfigError, match=r"needs OPENAI_API_KEY.*OPEN_API_KEY is set"):
+        load_settings()
+
+
+def test_the_environment_wins_over_the_env_file(monkeypatch):
+    Path(".env").write_text("TRIAGE_SHORTCUTS=off\r\nTRIAGE_RATE_LIMIT=5\r\nOPENAI_API_KEY=\r\n", "utf-8-sig")
+    monkeypatch.setenv("TRIAGE_RATE_LIMIT", "7")
+    settings = load_settings()
+    assert (settings.shortcuts, settings.rate_limit, settings.uses_llm) == (False, 7, False)
+
+
+@pytest.mark.parametrize("page", [".env.example", "docs/api.md"])
+def test_every_setting_is_documented(page):
+    named = set(re.findall(r"\b(?:TRIAGE|OPENAI)_[A-Z_]+", (ROOT / page).read_text(encoding="utf-8")))
+    assert named == set(map(variable_name, Settings.model_fields))
+
+
+def test_a_taken_port_is_refused_in_one_line():
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(ConfigError, match="--port"):
+        serve(port=taken.getsockname()[1])
