@@ -29,3 +29,6 @@ export function icon(name) {
 export function marked(text, pattern, selector) {
   return text.split(pattern).map((part, index) => (index % 2 ? h(selector, part) : part));
 }
+
+/** Keeps a line from breaking at a date's hyphens. */
+export const withWholeDates = (text) => marked(text, /(\d{4}-\d\d-\d\d)/, "time");

@@ -1,6 +1,6 @@
 // The entries of the conversation's log.
 
-import { h, icon, marked } from "./dom.js";
+import { h, icon, marked, withWholeDates } from "./dom.js";
 import { advice } from "./plans.js";
 import { t } from "./texts.js";
 
@@ -73,7 +73,8 @@ function body(text, question) {
   if (json) return code(json);
   const line = (each) => {
     const selector = each === question?.text ? "p.question" : each.startsWith("※") ? "p.note" : "p";
-    return h(selector, marked(each, /\*\*(.+?)\*\*/, "b"));
+    const parts = marked(each, /\*\*(.+?)\*\*/, "b");
+    return h(selector, parts.map((part) => (part instanceof Node ? part : withWholeDates(part))));
   };
   return h("div.text", text.split(/\n{2,}/).map((paragraph) => h("div", paragraph.split("\n").map(line))));
 }
