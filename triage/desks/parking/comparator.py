@@ -7,6 +7,8 @@ from triage.desks.parking import words
 from triage.desks.parking.changes import applied
 from triage.desks.parking.reading import Changes
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
+from triage.language.amounts import find_rates
+from triage.language.text import normalize
 from triage.savings import Advice, compare, plan, rates
 from triage.savings.comparison import net_with_only
 from triage.savings.wording import percent
@@ -70,10 +72,13 @@ def _gain(visit: Visit, advice: Advice) -> str:
 
 
 def _headline_gap(visit: Visit, advice: Advice) -> list[str]:
-    """Shows it on the product that the saver named, or else on the loudest headline."""
-    named = [visit.catalog.product(each) for each in visit.reading.products]
-    open_to_all = [product for product in visit.catalog.products if product.open_to_all]
-    product = max(named or open_to_all, key=lambda product: product.top_rate or 0)
+    """Shows it on the product with the rate or the name that the saver gave, or else on the loudest."""
+    quoted = {rate.value for rate in find_rates(normalize(visit.turn.message))}
+    named = () if visit.reading.references else visit.reading.products
+    product = max(
+        (product for product in visit.catalog.products if product.open_to_all or product.id in named),
+        key=lambda p: (p.top_rate in quoted, p.id in named, p.top_rate or 0),
+    )
     schedule = rates.schedule(product, product.facts, advice.starts_on, advice.starts_on)
     example = visit.say(
         "why.headline_example",
@@ -88,6 +93,7 @@ def _headline_gap(visit: Visit, advice: Advice) -> list[str]:
 @speaking_tool
 async def what_if(visit: Visit, changes: Changes, no_bonus: bool) -> str:
     """Price a hypothetical without changing the saver's request. no_bonus: if no condition is met."""
+    visit.check_rates(changes)
     advice, say = await visit.advice(), visit.say
     supposed, refused = applied(visit.state, changes, visit.catalog, visit.turn.today)
     if refused:

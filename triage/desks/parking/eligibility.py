@@ -15,6 +15,7 @@ MOST_LISTED = 8
 @speaking_tool
 async def update_request(visit: Visit, changes: Changes) -> str:
     """Record what the saver stated or changed. Give totals, not differences, and null for all else."""
+    visit.check_rates(changes)
     before, say = visit.state, visit.say
     visit.turn.state, refused = applied(before, changes, visit.catalog, visit.turn.today)
     progress = visit.state.progress
@@ -101,8 +102,10 @@ def updates(visit: Visit) -> Call | None:
 
 
 def product_questions(visit: Visit) -> Call | None:
-    if visit.asks("product_question", "why_excluded"):
-        return Call("describe_products", {"names": visit.reading.products or visit.reading.banks})
+    read = visit.reading
+    merely_named = read.products and not (read.intents or read.references or read.changes.exclude_products)
+    if visit.asks("product_question", "why_excluded") or merely_named:
+        return Call("describe_products", {"names": read.products or read.banks})
     return None
 
 

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any
 
-from agents import FunctionTool, RunContextWrapper
+from agents import FunctionTool, ModelBehaviorError, RunContextWrapper
 
 from triage.context import Turn
 from triage.desk import Call, HandOff, Say, Step, tool
 from triage.desks.parking import words
-from triage.desks.parking.reading import Reading
+from triage.desks.parking.reading import Changes, Reading
 from triage.desks.parking.state import Consultation
 from triage.errors import InvalidInput
+from triage.language.figures import numbers_in, unsupported
 from triage.savings import Advice, Catalog, Plan, Saver, plan
 from triage.texts import Texts
 
@@ -66,7 +67,9 @@ class Visit:
     @property
     def understood_nothing(self) -> bool:
         read = self.reading
-        return self.trusts_reading and not (read.changes or read.answer or read.intents or read.doubt)
+        return self.trusts_reading and not any(
+            (read.changes, read.answer, read.intents, read.doubt, read.products and not read.references)
+        )
 
     def asks(self, *intents: str) -> list[str]:
         return [intent for intent in intents if intent in self.reading.intents]
@@ -86,6 +89,15 @@ class Visit:
         """For the answers given so far."""
         advice: Advice = await self.solve(plan, self.saver())
         return advice
+
+    def check_rates(self, changes: Changes) -> None:
+        """A tool repeats its arguments, which would make a rate that an LLM invented look like a result."""
+        stated = [rate for rate in (changes.min_rate, changes.current_rate) if rate]
+        if stated and not self.trusts_reading:
+            said = [item["content"] for item in self.turn.chain.items if item.get("role") == "user"]
+            known = " ".join([*said, self.turn.message, f"{self.state.min_rate}% {self.state.current_rate}%"])
+            if unsupported(" ".join(f"{rate}%" for rate in stated), numbers_in(known)):
+                raise ModelBehaviorError("the saver stated no such rate; ask for it")
 
     def next_job(self) -> tuple[str, Call] | None:
         jobs = ((agent, job(self)) for agent, job in self.agenda)
@@ -116,11 +128,11 @@ def speaking_tool(function: Callable[..., Awaitable[str]]) -> FunctionTool:
     @wraps(function)
     async def run(context: RunContextWrapper[Turn[Consultation]], *arguments: Any) -> str:
         visit: Visit = context.context.work
-        visit.done.add(function.__name__)
         try:
             text = await function(visit, *arguments)
         except InvalidInput as error:
             text = _explained(visit, error)
+        visit.done.add(function.__name__)
         visit.paragraphs += [text] if text else []
         visit.at_work = visit.turn.agent
         return json.dumps({"say": text, "next": _next_for_llm(visit)}, ensure_ascii=False)
