@@ -31,7 +31,8 @@ _COUNTED_EN = """mos? mn?ths? mon[a-z]{2,4} y yrs? years? days? weeks? wks? perc
 COUNTER = rf"\s?(?:%|{any_of(_COUNTED)}|-?{any_of(_COUNTED_EN)}(?![a-z]))"
 
 # Words that merely begin with a unit's syllable.
-_NOT_A_UNIT = r"""만[들드든약족료일큼나났] | 만기(?![간준]) | 만\s?\d{2}\s?[세살] | 조[건금회정언합아은용심차절]
+_NOT_A_UNIT = r"""만[들드든약족료큼나났] | 만기(?![간준]) | 만일(?![천백십원년])
+    | 만\s?\d{2}\s?[세살] | 조[건금회정언합아은용심차절]
     | 천[천안국재] | 천사(?![백십]) | 천만에 | 백[수화업신] | 억[지울] | 십[시니]"""
 _UNIT = rf"(?!{_NOT_A_UNIT})[십백천만억조]"
 _PIECE = rf"""(?:{DIGITS}\s?|[일이삼사오육칠팔구])?{_UNIT}

@@ -24,6 +24,7 @@ WORDS = Grammar(
     *(Path(__file__).parent / "words" / f"{name}.toml" for name in ("values", "limits", "intents"))
 )
 REACH = 48  # Characters on each side that can bear on a value; the bound keeps long messages linear.
+MAX_TOKENS = 40  # More names and numbers than this is a pasted table, and picking from it would be a guess.
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,8 @@ def _tag(text: str, context: Context) -> tuple[str, dict[int, Token]]:
         for start, end, symbol, value in list(finder(rest, context)):
             found[start] = (end, symbol, value)
             rest = blank(rest, start, end, "#")
+    if len(found) > MAX_TOKENS:
+        return text, {}
     tagged, tokens, position = "", {}, 0
     for start, (end, symbol, value) in sorted(found.items()):
         tagged += text[position:start] + symbol

@@ -69,21 +69,21 @@ def _is_alone(sheet: Sheet, token: Token) -> bool:
 
 def _sum(sheet: Sheet, token: Token) -> Candidate:
     cue = _cue(sheet, "amount", token)
-    size = token.value.value
-    is_asked = sheet.context.asked == "amount"
-    if token.symbol == "Ⓝ" and (
-        sheet.says("amount.not_bare", token)
-        or (size < 10 * MAN and cue == Cue.NONE and not is_asked)
-        or (
-            size < 100
-            and not (is_asked and _is_alone(sheet, token))
-            and not sheet.says("amount.label", token)
-        )
-    ):
+    if token.symbol == "Ⓝ" and not _is_bare_sum(sheet, token, cue):
         cue = Cue.OTHER
     elif 0 < won(token)[0] < 10 * MAN and cue < Cue.STATED and not _is_alone(sheet, token):
         cue = Cue.OTHER if token.value.form != "foreign" else cue  # Pocket money.
     return Candidate(token, won(token), cue)
+
+
+def _is_bare_sum(sheet: Sheet, token: Token, cue: Cue) -> bool:
+    if sheet.says("amount.not_bare", token):
+        return False
+    size, is_asked = token.value.value, sheet.context.asked == "amount"
+    if size >= 10 * MAN or sheet.says("amount.label", token) or (is_asked and _is_alone(sheet, token)):
+        return True
+    is_english = rx("[a-z]{2}").search(sheet.text) and not rx("[가-힣]").search(sheet.text)
+    return size >= 100 and not is_english and (cue > Cue.NONE or is_asked)  # Only Korean leaves out 만.
 
 
 def _period(sheet: Sheet, token: Token) -> Candidate:

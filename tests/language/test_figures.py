@@ -1,0 +1,52 @@
+import pytest
+
+from triage.language.figures import numbers_in, unsupported
+
+KNOWN = numbers_in('{"months": 6, "rate": 3.12, "top_rate": 7, "net": 523456, "as_of": "2026-11-21"}')
+KNOWN |= numbers_in("4천만원을 9개월, 통장 5개")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "세후 523,456원, 연 3.12%",
+        "약 52만원이고 3.1%예요",
+        "about 520,000 won on 40 million won at 7 percent",
+        "1. 2026-11-21 기준 6개월, 통장 3개, 20영업일, 119",
+    ],
+)
+def test_known_figures_pass_also_when_rounded(text):
+    assert unsupported(text, KNOWN) == []
+
+
+@pytest.mark.parametrize(
+    "figure",
+    [
+        "9.9%",
+        "４.５％",
+        "0.3%p",
+        "오 퍼센트",
+        "4프로",
+        "four percent",
+        "삼십만 원",
+        "53만원",
+        "₩600,000",
+        "$40",
+        "610,000",
+    ],
+)
+def test_an_invented_figure_is_caught(figure):
+    assert len(unsupported(f"그러면 {figure} 받아요", KNOWN)) == 1
+
+
+@pytest.mark.parametrize("rate", ["6%", "9%", "5%", "11%", "21%"])
+def test_periods_counts_and_dates_license_no_rate(rate):
+    assert unsupported(rate, KNOWN) == [rate]
+
+
+def test_neither_markup_nor_a_missing_sign_hides_a_rate():
+    assert unsupported("**8.8**%, 연 4.4, 2.2~3.12%", KNOWN) == ["8.8%", "4.4", "2.2"]
+
+
+def test_rounding_may_not_mislead():
+    assert unsupported("4%", numbers_in("3.5%")) == ["4%"]
