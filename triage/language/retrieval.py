@@ -62,7 +62,7 @@ class Index:
         scores: dict[int, float] = {}
         covered: dict[int, float] = {}
         whole = 0.0
-        for word in dict.fromkeys(_words(query)):
+        for word in dict.fromkeys(keywords(query)):
             pieces = _pieces(word)
             for piece in pieces:
                 # Every word weighs the same however many pieces it has, up to a compound's worth.
@@ -81,9 +81,13 @@ class Index:
         return math.log(1 + (len(self.passages) + 1) / found)
 
 
-def _words(text: str) -> list[str]:
-    words = re.findall(r"[가-힣]+|\d+|[^\W\d_가-힣]+", unicodedata.normalize("NFKC", text).casefold())
-    return [_ENDING.sub("", word) for word in words if not _FILLER.fullmatch(word)]
+def words(text: str) -> list[str]:
+    return re.findall(r"[가-힣]+|\d+|[^\W\d_가-힣]+", unicodedata.normalize("NFKC", text).casefold())
+
+
+def keywords(text: str) -> list[str]:
+    """The words that carry the subject, without their Korean particles."""
+    return [_ENDING.sub("", word) for word in words(text) if not _FILLER.fullmatch(word)]
 
 
 def _pieces(word: str) -> list[str]:
@@ -95,7 +99,7 @@ def _pieces(word: str) -> list[str]:
 
 
 def _terms(text: str) -> list[str]:
-    return [piece for word in _words(text) for piece in _pieces(word)]
+    return [piece for word in keywords(text) for piece in _pieces(word)]
 
 
 def read_folder(folder: Path) -> list[Passage]:

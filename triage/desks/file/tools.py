@@ -1,0 +1,44 @@
+"""The tools that a desk file can give a specialist."""
+
+import asyncio
+from typing import Any
+
+from agents import RunContextWrapper, Tool
+
+from triage.context import Turn
+from triage.desk import tool
+from triage.desks.file.tables import Tables
+from triage.language.retrieval import Index, Passage
+
+
+def source_of(passage: Passage) -> str:
+    return ", ".join(filter(None, (passage.source, passage.title, passage.date)))
+
+
+def documents_tool(index: Index) -> Tool:
+    def search_documents(query: str) -> str:
+        """Search the documents by keywords. Answer only from what is found, and name its source."""
+        found = [hit.passage for hit in index.search(query, min_coverage=0.2)]
+        if not found:
+            titles = "; ".join(passage.title for passage in index.passages[:40])
+            return f"Nothing fits. Try the words of a heading, or say that you don't know. Headings: {titles}"
+        return "\n\n".join(f"Source: {source_of(passage)}\n{passage.text}" for passage in found)
+
+    return tool(search_documents)
+
+
+def tables_tool(tables: Tables) -> Tool:
+    async def query_tables(sql: str) -> str:
+        return await asyncio.to_thread(tables.query, sql)
+
+    querying = tool(query_tables)
+    querying.description = f"Run one SQLite SELECT, and let it do all arithmetic. Tables:\n{tables.schema}"
+    return querying
+
+
+def remember(context: RunContextWrapper[Turn[Any]], key: str, value: str) -> str:
+    """Keep one of the remembered values for later sessions, only if the user asks. Commas separate a list."""
+    memory = context.context.memory
+    is_list = isinstance(memory.values.get(key), list)
+    memory.remember({key: [item.strip() for item in value.split(",")] if is_list else value})
+    return f"{key} = {value}"

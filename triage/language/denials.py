@@ -1,0 +1,59 @@
+"""Telling what a message denies from what it complains of."""
+
+import re
+from collections.abc import Sequence, Set
+
+# "No fever", "my knee is fine now", "열은 없고", "무릎은 다 나았고". A verb that fails ("can't breathe",
+# "안 멈춰요") is a complaint, and none of these forms takes it.
+_WORD = r"(?!(?:but|and|just|only|though|so|now|i|me|my|he|she|it|is|that)\b)[a-z]+"
+_ENGLISH_DENIALS = (
+    r"(?:(?<!oh )no|without|(?:do|does|did)(?: not|n'?t) have"
+    r"|not (?:having|about)|ha(?:ve|s)(?: not|n'?t) had)"
+    rf" (?:any |an? )?(?P<en>{_WORD}(?:(?<!fever)(?<!pain) {_WORD}| (?:or|in) (?:my )?{_WORD}){{0,3}})",
+    r"not (?:suicidal|bleeding|dizzy|choking|coughing|vomiting|short of breath|an emergency)",
+    r"did(?: not|n'?t) (?:(?:hit|hurt|break) [a-z]+ [a-z]+|faint|pass out)",
+    rf"(?:{_WORD} ){{1,2}}(?:(?:does|do)(?: not|n'?t) hurt|no longer hurts?|stopped hurting"
+    r"|(?:is|are|feels?|has|have) (?:all |now |totally )?(?:fine|ok(?:ay)?|better(?! off)|healed))\b",
+    r"(?:[a-z]+ )?[a-z]*(?:pain|ache|fever|cough) (?:is gone|has gone|went away)",
+)
+_KOREAN_DENIALS = (
+    r"(?:[은는도이가] ?)?(?:전혀 |별로 |딱히 |이제 )?(?<!수 )(?<!수가 )(?<!수)(?P<없>없)(?!이|어지|어져)",
+    r"안 ?(?:아[프파픈픕]|부딪[혔쳤]|다[쳤치]|부었)",
+    r"아프[지진][는도]? ?않|(?:차|나|어지럽|다치)(?:진|지[는도]) ?않",
+    r"(?:다 )?(?<!안 )(?<!안)나았|말고|(?<!장난이 )(?<!정상이 )(?<=[건게은는이가] )아니(?=[고라에])",
+    r"[은는도] ?(?:이제 |다 |많이 )?(?:안 ?(?:나(?=[고요는])|납|[하해차])"
+    r"|괜찮(?!을|나|아요\?|지[가는 ]?않)|멀쩡|멈췄)",
+)
+_DENIAL = (
+    rf"\b(?:{'|'.join(_ENGLISH_DENIALS)})"
+    # The subject reaches back to the end of the clause before.
+    r"|(?P<ko>(?:(?![고데만서며요]|[어아다해파함음픔져워임] )[가-힣 ]){1,16}?)"
+    rf"(?:{'|'.join(_KOREAN_DENIALS)})(?P<ending>[어아고구는은데지만습니다라에요]*)"
+)
+# Things whose absence is the trouble. A desk's examples and patterns add their own.
+_NEEDED = (
+    r"\b(?:idea|one|longer|matter|way|signal|internet|power|sound|response|access|energy|appetite|water)\b"
+    r"|(?:소리|신호|반응|응답|소식|연락|힘|기운|입맛|재고|자리|권한)$"
+)
+
+
+def things_lacked(text: str) -> set[str]:
+    return {_lacked(denial) for denial in re.finditer(_DENIAL, text)}
+
+
+def without_denials(text: str, needed: Set[str], patterns: Sequence[re.Pattern[str]]) -> str:
+    """A lack is kept when it is of something `needed`, or when a pattern spells it out ("no pulse")."""
+
+    def kept(denial: re.Match[str]) -> str:
+        lacked = _lacked(denial)
+        named = (found[0] for pattern in patterns for found in pattern.finditer(denial[0]))
+        spelled_out = any(re.search(r"없|\b(?:no|without|have)\b", words) for words in named)
+        return (
+            denial[0] if lacked and (spelled_out or lacked in needed or re.search(_NEEDED, lacked)) else ","
+        )
+
+    return re.sub(_DENIAL, kept, text)
+
+
+def _lacked(denial: re.Match[str]) -> str:
+    return " ".join(denial["ko"].split()[-1:] if denial["없"] else (denial["en"] or "").split()[:2])

@@ -1,0 +1,133 @@
+"""Routing by examples: TF-IDF over words and pieces of words, and one linear SVM for each route."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from triage.language.denials import things_lacked, without_denials
+from triage.language.retrieval import keywords, words
+from triage.language.text import normalize
+
+_SLACK = 0.25  # 1 / 2C, for an SVM with C = 2.
+_MOST_CLAUSES = 30
+
+_CLAUSE_END = r"[.,;!?\n]+|\b(?:and|but|also)\b|(?<=[가-힣][고데])\s|(?<=지만)\s"
+
+
+@dataclass(frozen=True)
+class Route:
+    examples: Sequence[str]
+    patterns: Sequence[re.Pattern[str]] = ()
+    urgent: bool = False
+
+
+class Router:
+    """Fits on its first message, which may take seconds: keep it off the event loop."""
+
+    def __init__(self, routes: Mapping[str, Route]) -> None:
+        self._routes = routes
+        self._patterns = [pattern for route in routes.values() for pattern in route.patterns]
+
+    def route(self, message: str, current: str | None = None) -> str | None:
+        """The route that fits, or None. With `current`, a new subject beats the one under way."""
+        classifier, needed = self._fitted
+        text = without_denials(normalize(message), needed, self._patterns)
+        scores = classifier.scores(text)
+        ranked = sorted(self._routes, key=lambda key: -scores.get(key, 0))
+        matched = [key for key in ranked if any(p.search(text) for p in self._routes[key].patterns)]
+        # A clause has less context than the whole, so it must fit twice as well.
+        clauses = map(classifier.scores, reversed(re.split(_CLAUSE_END, text)[:_MOST_CLAUSES]))
+        parts = [key for clause in clauses for key in _best(clause, 2)[:1]]
+        whole = _best(scores, 1)
+        if urgent := [key for key in matched + whole + parts if self._routes[key].urgent]:
+            return urgent[0]
+        if current is not None:
+            if changed := [key for key in matched or parts if key != current]:
+                return changed[0]
+            whole = _best(scores, 2 if self._routes[current].urgent else 1.3)
+        return next(iter(matched + whole + parts), None)
+
+    @cached_property
+    def _fitted(self) -> tuple["_Classifier", set[str]]:
+        examples = [(normalize(text), key) for key, route in self._routes.items() for text in route.examples]
+        return _Classifier(examples), {thing for text, _ in examples for thing in things_lacked(text)}
+
+
+def _best(scores: Mapping[str, float], least: float) -> list[str]:
+    """The best route if it reaches `least`, then any that come close to it."""
+    floor = max(least, 0.7 * max(scores.values(), default=0))
+    return sorted((key for key in scores if scores[key] >= floor), key=lambda key: -scores[key])
+
+
+class _Classifier:
+    def __init__(self, examples: Sequence[tuple[str, str]]) -> None:
+        self._keys = list(dict.fromkeys(key for _, key in examples))
+        # A few examples can't tell grammar from subject, and cover few wordings: so count grammar for
+        # less and accept a looser fit. Both rise with the number of examples, up to 10,000.
+        self._grammar = min(math.log10(len(examples) + 2) / 4, 1)
+        self._threshold = 0.09 + 0.18 * self._grammar
+        found = Counter(name for text, _ in examples for name in self._features(text))
+        self._columns = {name: column for column, name in enumerate(found)}
+        self._rarity = 1 + np.log((1 + len(examples)) / (1 + np.array([*found.values(), 1])))
+        self._weights = np.zeros((len(found), len(self._keys)), np.float32)
+        self._train([(*self._vector(text), self._keys.index(key)) for text, key in examples])
+
+    def scores(self, text: str) -> dict[str, float]:
+        """How well each route fits; 1 is just well enough."""
+        columns, values = self._vector(text)
+        return dict(
+            zip(self._keys, (values @ self._weights[columns] / self._threshold).tolist(), strict=True)
+        )
+
+    def _train(self, rows: Sequence[tuple[NDArray[np.intp], NDArray[np.float32], int]]) -> None:
+        """Dual coordinate descent (Hsieh et al. 2008) towards at least 1 for the right route and at most 0
+        for the rest. There is no intercept, so a message unlike every example scores 0 everywhere."""
+        duals = np.zeros((len(rows), len(self._keys)), np.float32)
+        shuffle = np.random.default_rng(0)
+        for _ in range(4 if len(rows) > 3000 else 10):
+            for row in shuffle.permutation(len(rows)):
+                columns, values, right = rows[row]
+                dual = (duals[row] - values @ self._weights[columns]) / (1 + _SLACK)
+                wanted = max(dual[right] + 1 / (1 + _SLACK), 0)
+                dual = np.minimum(dual, 0)
+                dual[right] = wanted
+                self._weights[columns] += values[:, None] * (dual - duals[row])
+                duals[row] = dual
+
+    def _vector(self, text: str) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+        features = self._features(text)
+        columns = np.array([self._columns.get(name, -1) for name in features], np.intp)
+        values = np.array(list(features.values())) * self._rarity[columns]
+        values /= np.linalg.norm(values) or 1  # Unknown pieces count here, and so dilute the known ones.
+        return columns[columns >= 0], values[columns >= 0].astype(np.float32)
+
+    def _features(self, text: str) -> dict[str, float]:
+        every = words(text)
+        features = {f"{first}+{second}": 1.2 * self._grammar for first, second in pairwise(every)}
+        unspaced = "".join(word for word in every if not word.isascii())
+        features |= dict.fromkeys(_pieces(unspaced, (2, 3)), self._grammar)
+        features |= dict.fromkeys(_pieces(" ".join(filter(str.isascii, every)), (2,)), self._grammar**2)
+        for weight, some in ((self._grammar, every), (1, keywords(text))):
+            for word in some:
+                features |= dict.fromkeys(_word_pieces(word), weight) | {f"={word}": 2 * weight}
+        return features
+
+
+def _word_pieces(word: str) -> list[str]:
+    if word.isascii():
+        return _pieces(f" {word} ", (3, 4))
+    # Cut into letters, 아파, 아프고 and 아픈 begin alike.
+    letters = unicodedata.normalize("NFD", word)
+    return [*_pieces(f" {word} ", (2,)), *(f"^{letters[:size]}" for size in (3, 4, 5))]
+
+
+def _pieces(text: str, sizes: Sequence[int]) -> list[str]:
+    return [text[start : start + size] for size in sizes for start in range(len(text) - size + 1)]
