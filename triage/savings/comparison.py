@@ -1,6 +1,6 @@
 """Weighs the plans on interest, effort, conditions and protection, and recommends one."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from datetime import date
 from itertools import pairwise
@@ -10,7 +10,7 @@ from triage.savings import facts, law
 from triage.savings.catalog import Catalog
 from triage.savings.eligibility import Screening, screen
 from triage.savings.interest import Interest, earn
-from triage.savings.planner import build_plans, left_waiting, owed
+from triage.savings.planner import TIME_LIMIT, build_plans, left_waiting, owed
 from triage.savings.plans import Account, Advice, Assumptions, Caution, Plan, Reason, Unconfirmed, WeighedPlan
 from triage.savings.saver import Saver
 
@@ -85,8 +85,7 @@ def net_with_only(held: Set[str], each: Plan, catalog: Catalog, end: date) -> in
 
 
 def _earn(account: Account, catalog: Catalog, held: Set[str], end: date) -> Interest:
-    balances = [(balance.since, balance.amount) for balance in account.balances]
-    return earn(catalog.product(account.product_id), held, balances, end)
+    return earn(catalog.product(account.product_id), held, account.path, end)
 
 
 def _warnings(each: Plan, catalog: Catalog, screening: Screening, today: date) -> Iterator[Caution]:
@@ -112,12 +111,9 @@ def _transfer_limits(account: Account) -> Iterator[Caution]:
 
 
 def _unprotected(each: Plan, screening: Screening) -> Iterator[Caution]:
-    by_bank = defaultdict(list)
-    for account in each.accounts:
-        by_bank[facts.institution(account.bank)].append(account)
-    for bank, accounts in by_bank.items():
+    for bank, won in owed(each).items():
         limit = law.protection_limit(bank)
-        if limit and (over := owed(accounts) + screening.existing.get(bank, 0) - limit) > 0:
+        if limit and (over := won + screening.existing.get(bank, 0) - limit) > 0:
             yield Caution(code="unprotected", bank=bank, amount=over)
 
 
@@ -149,7 +145,7 @@ def _assumptions(saver: Saver, screening: Screening) -> Assumptions:
 
 
 def _unsure(catalog: Catalog, saver: Saver, today: date, richest: Plan) -> Iterator[Unconfirmed]:
-    for fact, answer in saver.answers.items():
-        if answer == "unsure":
-            confirmed = build_plans(catalog, saver.answering(fact, "yes"), today)[-1]
-            yield Unconfirmed(fact=fact, gain=max(confirmed.net - richest.net, 0))
+    doubts = [fact for fact, answer in saver.answers.items() if answer == "unsure"]
+    for fact in doubts:
+        confirmed = build_plans(catalog, saver.answering(fact, "yes"), today, TIME_LIMIT / len(doubts))[-1]
+        yield Unconfirmed(fact=fact, gain=max(confirmed.net - richest.net, 0))

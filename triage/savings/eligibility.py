@@ -43,6 +43,9 @@ _CAUSES: dict[Reason, str] = {
 }
 
 
+institution = lru_cache(maxsize=4096)(facts.institution)  # Every question reads every bank's name.
+
+
 @dataclass(frozen=True)
 class Screening:
     eligible: tuple[Product, ...]
@@ -60,7 +63,7 @@ def screen(catalog: Catalog, saver: Saver, today: date) -> Screening:
     """Raises `InvalidInput` if no product is left, coded `no_product_` and the last limit in the way."""
     _check_names(catalog, saver)
     existing = _existing(saver)
-    known = {facts.LIMIT_LIFT}.union(*(p.facts for p in catalog.products if p.open_to_all))
+    known = {facts.LIMIT_LIFT, *products_by_fact(catalog)}
     yes, no = _settled(saver, existing, known)
     undecided = known - yes - no
     held = yes | _together(undecided) if saver.assume == "all" else yes
@@ -79,6 +82,15 @@ def screen(catalog: Catalog, saver: Saver, today: date) -> Screening:
     return Screening(eligible, rejected, frozenset(held), still_open, existing, start, end, first)
 
 
+@lru_cache(maxsize=4)
+def products_by_fact(catalog: Catalog) -> dict[str, list[Product]]:
+    named: dict[str, list[Product]] = {}
+    for product in catalog.products:
+        for fact in product.facts if product.open_to_all else ():
+            named.setdefault(fact, []).append(product)
+    return named
+
+
 def no_product(reason: Reason) -> InvalidInput:
     return InvalidInput(f"no product within the limits {_CAUSES[reason]}", code=f"no_product_{reason}")
 
@@ -92,8 +104,9 @@ def pays_min_rate(product: Product, saver: Saver, held: Set[str], opened: date, 
     return any(rate >= saver.min_rate for each in schedules for rate in _reachable(each, saver.amount))
 
 
-def room(bank: str, saver: Saver, existing: dict[str, int]) -> int | None:
+def room(product: Product, saver: Saver, existing: dict[str, int]) -> int | None:
     """How much more the institution may owe this saver, interest included."""
+    bank = institution(product.bank)
     limit = law.protection_limit(bank) if saver.protected else None
     return None if limit is None else limit - existing.get(bank, 0)
 
@@ -106,14 +119,14 @@ def _reachable(schedule: rates.Schedule, amount: int) -> Iterator[Decimal]:
 
 
 def _reasons(product: Product, saver: Saver, existing: dict[str, int], no: Set[str]) -> Iterator[Reason]:
-    bank = product.institution
+    bank = institution(product.bank)
     if not product.open_to_all:
         yield "restricted"
     if product.id in saver.excluded_products:
         yield "excluded_product"
-    if bank in map(facts.institution, saver.excluded_banks):
+    if bank in map(institution, saver.excluded_banks):
         yield "excluded_bank"
-    if product.savings_bank and not saver.savings_banks:
+    if not saver.savings_banks and product.savings_bank:
         yield "savings_bank"
     if saver.app_only and product.channel not in ("app", "any"):
         yield "channel_unstated" if product.channel == "unstated" else "not_by_app"
@@ -123,7 +136,7 @@ def _reasons(product: Product, saver: Saver, existing: dict[str, int], no: Set[s
         yield "holds_account_there"  # That money may well sit in an account of the same group.
     if saver.amount < product.min_balance:
         yield "below_min_balance"
-    if (left := room(bank, saver, existing)) is not None and left <= product.min_balance:
+    if (left := room(product, saver, existing)) is not None and left <= product.min_balance:
         yield "protection_used_up"
 
 
@@ -166,7 +179,7 @@ def _fact_id(fact: str) -> str:
 def _existing(saver: Saver) -> dict[str, int]:
     totals: Counter[str] = Counter()
     for bank, won in saver.existing.items():
-        totals[facts.institution(bank)] += won
+        totals[institution(bank)] += won
     return dict(+totals)
 
 
@@ -179,9 +192,9 @@ def _first_opening(saver: Saver, today: date) -> date:
 
 
 def _check_names(catalog: Catalog, saver: Saver) -> None:
-    banks = {product.institution for product in catalog.products} | facts.ALIASES.keys()
+    banks = {institution(product.bank) for product in catalog.products} | facts.ALIASES.keys()
     for bank in (*saver.existing, *saver.excluded_banks):
-        if facts.institution(bank) not in banks:
+        if institution(bank) not in banks:
             raise InvalidInput(f"no bank in the catalog is called {bank!r}", code="unknown_bank")
     for fact in map(_fact_id, saver.answers):
         if facts.kind(fact) in facts.PER_INSTITUTION and facts.subject(fact) not in banks:

@@ -5,23 +5,23 @@ from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
-from time import monotonic
 from typing import NamedTuple
 
 from triage.savings.catalog import Catalog, Product
-from triage.savings.eligibility import Screening, screen
+from triage.savings.eligibility import Screening, products_by_fact, screen
 from triage.savings.facts import LIMIT_LIFT, kind
 from triage.savings.interest import earn
 from triage.savings.planner import build_plans, holdings, needed_facts, pose
+from triage.savings.plans import Plan
 from triage.savings.saver import Saver
 from triage.savings.search.offers import Problem, contenders
-from triage.savings.search.tree import can_switch, drafts
+from triage.savings.search.tree import Freedom, can_switch, drafts
 
 MAX_QUESTIONS = 8
 _TIME_LIMIT = 0.25  # Seconds for each search.
 _LEAST_SHARE = 0.005  # Of the plan's gain: a fact that is worth less isn't worth a question.
 _LEAST_WON = 100
-_OLD_CUSTOMER_AFTER = 2  # A saver who already banks at this many is not asked about further banks.
+_OLD_CUSTOMER_AFTER = 3  # A saver who already banks at this many is not asked about further banks.
 
 
 class Condition(NamedTuple):
@@ -44,8 +44,11 @@ class _Sketch(NamedTuple):
 def open_conditions(catalog: Catalog, saver: Saver, today: date) -> tuple[Condition, ...]:
     """The unsettled facts in the eligible products' terms, the most shared first, then `limit_lift`."""
     screening = screen(catalog, saver, today)
+    terms = products_by_fact(catalog)
     named = (
-        Condition(fact, tuple(product for product in screening.eligible if fact in product.facts))
+        Condition(
+            fact, tuple(product for product in terms.get(fact, ()) if product.id not in screening.rejected)
+        )
         for fact in sorted(screening.open)
     )
     shared = sorted((each for each in named if each.products), key=lambda each: -len(each.products))
@@ -96,12 +99,18 @@ def _confirmation(catalog: Catalog, saver: Saver, today: date) -> Question | Non
         return None
     for plan in build_plans(catalog, saver, today):
         for account in plan.accounts:
-            for fact in sorted(screening.open.intersection(account.relies_on)):
-                narrowed = replace(problem, max_accounts=1, lift=False) if plan.kind == "single" else problem
-                others = tuple(offer for offer in problem.offers if fact not in offer.product.requires)
-                worth = _sketch(narrowed).gain - _sketch(replace(narrowed, offers=others)).gain
-                return Question(fact, (catalog.product(account.product_id),), _roughly(max(worth, 0)))
+            if unconfirmed := screening.open.intersection(account.relies_on):
+                fact = min(unconfirmed)
+                return Question(fact, (catalog.product(account.product_id),), _worth_to(plan, fact, problem))
     return None
+
+
+def _worth_to(plan: Plan, fact: str, problem: Problem) -> int:
+    if plan.kind == "single":
+        problem = replace(problem, max_accounts=1, lift=False)
+    without = replace(problem, offers=tuple(o for o in problem.offers if fact not in o.product.requires))
+    switch = plan.kind == "switch"
+    return _roughly(max(_sketch(problem, switch).gain - _sketch(without, switch).gain, 0))
 
 
 def _sketch_with(saver: Saver, screening: Screening, hopes: Set[str]) -> _Sketch:
@@ -112,8 +121,10 @@ def _sketch_with(saver: Saver, screening: Screening, hopes: Set[str]) -> _Sketch
 
 
 @lru_cache(maxsize=256)
-def _sketch(problem: Problem) -> _Sketch:
-    found, _ = drafts(problem, switch=can_switch(problem), keep=1, deadline=monotonic() + _TIME_LIMIT)
+def _sketch(problem: Problem, switch: bool = True) -> _Sketch:
+    # Full freedom doubles the search, and hardly changes which facts matter.
+    freedom: Freedom = "most" if switch and can_switch(problem) else "none"
+    found, _ = drafts(problem, freedom, keep=1, seconds=_TIME_LIMIT)
     sketch = _Sketch(found[0].gain if found else 0, {}, {})
 
     def note(fact: str, product: Product, stake: float) -> None:

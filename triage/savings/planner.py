@@ -1,6 +1,6 @@
 """The three plans: found by the search, then priced in whole won and laid out as dated steps."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -11,7 +11,7 @@ from triage.savings import law, rates
 from triage.savings.calendar import next_opening
 from triage.savings.catalog import Catalog, Product
 from triage.savings.eligibility import Screening, no_product, pays_min_rate, room, screen
-from triage.savings.facts import LIMIT_LIFT, kind
+from triage.savings.facts import LIMIT_LIFT, institution, kind
 from triage.savings.interest import Balances, Interest, earn, earn_flat
 from triage.savings.plans import Account, Balance, Breakdown, Earnings, Kind, Plan, Step
 from triage.savings.quote import QuotedPart
@@ -20,26 +20,27 @@ from triage.savings.search.offers import Offer, Problem, offers_of
 from triage.savings.search.polish import polish
 from triage.savings.search.tree import Draft, can_switch, drafts
 
-TIME_LIMIT = 2.0  # Seconds of search for each kind of plan.
-_DRAFTS = 3
+TIME_LIMIT = 2.0  # Seconds for each kind of plan.
+_DRAFTS = 3  # The search's figures are close, not exact, so its runners-up are priced too.
+_TIE = 1e-4
 
 
-def build_plans(catalog: Catalog, saver: Saver, today: date) -> tuple[Plan, ...]:
+def build_plans(
+    catalog: Catalog, saver: Saver, today: date, time_limit: float = TIME_LIMIT
+) -> tuple[Plan, ...]:
     """The best `single`, `split` and `switch`, in that order. Each nets at least what the one before does."""
     screening = screen(catalog, saver, today)
     problem = pose(saver, screening, screening.held)
     if not problem.offers:
         raise no_product("below_min_rate")
-    return _solve(problem, today)
+    return _solve(problem, today, time_limit)
 
 
 def pose(saver: Saver, screening: Screening, held: Set[str]) -> Problem:
     offers = [
         offer
         for product in screening.eligible
-        for offer in offers_of(
-            product, product.facts & held, room(product.institution, saver, screening.existing)
-        )
+        for offer in offers_of(product, product.facts & held, room(product, saver, screening.existing))
         if pays_min_rate(product, saver, offer.facts, screening.first_opening, screening.end)
     ]
     return Problem(
@@ -80,13 +81,13 @@ def left_waiting(rate: Decimal, balances: Balances, end: date) -> Earnings:
 
 
 @lru_cache(maxsize=128)
-def _solve(problem: Problem, today: date) -> tuple[Plan, ...]:
+def _solve(problem: Problem, today: date, seconds: float) -> tuple[Plan, ...]:
     stay = _lay_out("single", problem, [], today)
-    single = _improve(stay, "single", replace(problem, max_accounts=1, lift=False), today)
-    split = _improve(single, "split", problem, today)
+    single = _improve(stay, "single", replace(problem, max_accounts=1, lift=False), today, seconds)
+    split = _improve(single, "split", problem, today, seconds)
     if not can_switch(problem):
         return single, split, split.model_copy(update={"kind": "switch"})
-    switch = _improve(split, "switch", problem, today)
+    switch = _improve(split, "switch", problem, today, seconds)
     if _is_split(switch, problem):  # Among near ties, the wider search may happen on a better split.
         split = switch.model_copy(update={"kind": "split", "proven_best": split.proven_best})
     return single, split, switch
@@ -98,29 +99,37 @@ def _is_split(plan: Plan, problem: Problem) -> bool:
     return opened == earliest[:-1] and all(step.on in opened for step in plan.steps)
 
 
-def _improve(simpler: Plan, name: Kind, problem: Problem, today: date) -> Plan:
+def _improve(simpler: Plan, name: Kind, problem: Problem, today: date, seconds: float) -> Plan:
     """The best plan of this kind, which is the simpler one again unless another earns more."""
-    found, proven = drafts(problem, switch=name == "switch", keep=_DRAFTS, deadline=monotonic() + TIME_LIMIT)
-    best = simpler
-    for draft in sorted((polish(problem, draft) for draft in found), key=lambda draft: -draft.gain):
-        plan = _lay_out(name, problem, list(holdings(draft)), today)
-        if _is_protected(plan, [each.offer for each in draft.options]):
-            # Rounded-off tax differs by a few won between plans that are as good as each other.
-            best = plan if plan.net > simpler.net * 1.0001 else simpler
-            break
+    began = monotonic()
+    found, proven = drafts(
+        problem, "all" if name == "switch" else "none", keep=_DRAFTS, seconds=seconds * 0.7
+    )
+    polished = [polish(problem, draft, began + seconds) for draft in found[: None if proven else 1]]
+    proven = proven and monotonic() <= began + seconds
+    plans = (
+        _lay_out(name, problem, list(holdings(d)), today) for d in sorted(polished, key=lambda d: -d.gain)
+    )
+    best = next((plan for plan in plans if _is_protected(plan, problem)), simpler)
+    # Rounded-off tax differs by a few won between plans that are as good as each other.
+    best = best if best.net - simpler.net > (best.net - best.waiting.net) * _TIE else simpler
     return best.model_copy(update={"kind": name, "proven_best": proven})
 
 
-def _is_protected(plan: Plan, offers: list[Offer]) -> bool:
-    held = list(zip(plan.accounts, offers, strict=True))
-    return all(owed([a for a, other in held if other.bank == offer.bank]) <= offer.room for offer in offers)
+def _is_protected(plan: Plan, problem: Problem) -> bool:
+    rooms = {offer.bank: offer.room for offer in problem.offers}
+    return all(won <= rooms[bank] for bank, won in owed(plan).items())
 
 
-def owed(accounts: Sequence[Account]) -> int:
-    """What protection must cover at one institution: the highest principal, and all interest before tax."""
-    paths = [[(balance.since, balance.amount) for balance in account.balances] for account in accounts]
-    peak = max(sum(_held_on(day, path) for path in paths) for path in paths for day, _ in path)
-    return peak + sum(account.gross for account in accounts)
+def owed(plan: Plan) -> dict[str, int]:
+    """What protection must cover, by institution: the highest principal, and all interest before tax."""
+    totals = {}
+    for bank in sorted({institution(account.bank) for account in plan.accounts}):
+        accounts = [account for account in plan.accounts if institution(account.bank) == bank]
+        paths = [account.path for account in accounts]
+        peak = max(sum(_held_on(day, each) for each in paths) for path in paths for day, _ in path)
+        totals[bank] = peak + sum(account.gross for account in accounts)
+    return totals
 
 
 def _lay_out(name: Kind, problem: Problem, held: list[tuple[Offer, Balances]], today: date) -> Plan:

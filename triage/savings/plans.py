@@ -52,6 +52,11 @@ class Account(Earnings):
     caveats: tuple[Caveat, ...]
     breakdown: Breakdown
 
+    @property
+    def path(self) -> list[tuple[date, int]]:
+        """The balances as `interest.earn` takes them."""
+        return [(balance.since, balance.amount) for balance in self.balances]
+
 
 class Step(_Frozen):
     """A transfer between two products, where None is the present account. `open` opens the target first."""

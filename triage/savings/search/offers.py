@@ -20,7 +20,7 @@ UNLIMITED = 10**13
 _ROUNDED_OFF_TAX = 10  # Won a payout, on average.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # `offers_of` hands out each once, and identity is quick to hash.
 class Offer:
     """A product, with the facts that it may count and the protection left at its institution."""
 
@@ -44,6 +44,11 @@ class Offer:
     def new_at(self) -> frozenset[str]:
         relied_on = self.facts.union(self.product.requires)
         return frozenset(subject(fact) for fact in relied_on if kind(fact) == "first_customer")
+
+    @cached_property
+    def is_timed(self) -> bool:
+        met = (bonus for bonus in self.product.bonuses if bonus.is_met(self.facts))
+        return any(b.months or b.until or b.after_months or b.from_next_month for b in met)
 
     def may_follow(self, earlier: "Offer") -> bool:
         return self.claims.isdisjoint(earlier.claims) and earlier.bank not in self.new_at
@@ -83,6 +88,7 @@ def daily_curve(schedule: rates.Schedule) -> tuple[Floats, Floats]:
     return np.array(balances, dtype=float), np.array(yearly) / law.DAYS_A_YEAR
 
 
+@lru_cache(maxsize=16)
 def contenders(problem: Problem) -> list[Offer]:
     """Drop each offer that is beaten at every balance, on every day, at as many banks as a plan has accounts.
 
@@ -105,7 +111,7 @@ def contenders(problem: Problem) -> list[Offer]:
 
 
 def may_trail_present_account(offer: Offer, problem: Problem) -> bool:
-    balances, daily = daily_curve(_extremes(offer, problem.start)[0])
+    balances, daily = _extremes(offer, problem.start)[0]
     tried = np.minimum(balances, min(problem.amount, offer.room))
     present = tried * float(problem.current_rate) / 100 / law.DAYS_A_YEAR
     return bool((np.interp(tried, balances, daily) < present - 1e-6).any())
@@ -119,18 +125,18 @@ def _corners(schedule: rates.Schedule) -> Iterator[int]:
 
 
 @lru_cache(maxsize=8192)
-def _extremes(offer: Offer, start: date) -> tuple[rates.Schedule, rates.Schedule]:
-    """With only the bonuses that always run, and with all that ever may."""
+def _extremes(offer: Offer, start: date) -> list[tuple[Floats, Floats]]:
+    """The daily curve with only the bonuses that always run, and with all that ever may."""
     met = [bonus for bonus in offer.product.bonuses if bonus.is_met(offer.facts)]
     live = tuple(b for b in met if start <= min(b.until or start, b.open_by or start))
     lasting = tuple(b for b in live if not b.open_by and rates.bonus_period(b, start) == (start, date.max))
-    return rates.schedule_with(offer.product, lasting), rates.schedule_with(offer.product, live)
+    return [daily_curve(rates.schedule_with(offer.product, paid)) for paid in (lasting, live)]
 
 
 def _ranges(problem: Problem) -> tuple[Floats, Floats, Floats]:
     """Every balance at which some rate changes, and the least and the most that each offer earns there."""
     days = (problem.end - problem.start).days
-    curves = [[daily_curve(each) for each in _extremes(offer, problem.start)] for offer in problem.offers]
+    curves = [_extremes(offer, problem.start) for offer in problem.offers]
     corners = np.concatenate([balances for pair in curves for balances, _ in pair])
     top = problem.amount * (1 + 0.1 * days / law.DAYS_A_YEAR)  # Paid interest joins the balance.
     limits = [limit for o in problem.offers for limit in (o.room, o.product.max_balance or UNLIMITED)]

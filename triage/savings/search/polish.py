@@ -2,11 +2,12 @@
 
 from itertools import combinations, pairwise
 from math import inf
+from time import monotonic
 
 import numpy as np
 
 from triage.savings.search.offers import Floats, Problem
-from triage.savings.search.options import UNIT, present_account
+from triage.savings.search.options import UNIT, forgone
 from triage.savings.search.tree import Draft
 
 _ROUND = (100_000, 1_000_000)
@@ -14,16 +15,22 @@ _SPARE = 500  # Won of protection left unused, against floating-point error.
 _MAX_STEPS = 60
 
 
-def polish(problem: Problem, draft: Draft) -> Draft:
+def polish(problem: Problem, draft: Draft, deadline: float) -> Draft:
     """Shift money between two places while that helps. The gain then counts each transfer as a small loss."""
-    judge = _Judge(problem, draft)
+    judge, best = _Judge(problem, draft), draft._replace(gain=-inf)
     balances = draft.balances
     for _ in range(_MAX_STEPS):
-        tried, scores = judge.neighbours(balances)
-        if scores.max() <= scores[0] + 1:
-            break
-        balances = tried[scores.argmax()]
-    return draft._replace(gain=float(scores.max()), balances=tried[scores.argmax()])
+        tried, scores, unprotected = judge.neighbours(balances)
+        if unprotected[0]:  # The tables only estimate the interest: get under the limit at the least cost.
+            relief = unprotected[0] - unprotected
+            pick = np.where(relief > 0, (scores - scores[0]) / np.maximum(relief, 1), -inf).argmax()
+        else:
+            pick = np.where(unprotected, -inf, scores).argmax()
+            best = draft._replace(gain=float(scores[pick]), balances=tried[pick])
+            if scores[pick] <= scores[0] + 1 or monotonic() > deadline:
+                break
+        balances = tried[pick]
+    return best
 
 
 class _Judge:
@@ -36,12 +43,11 @@ class _Judge:
         rooms = {each.offer.bank: each.offer.room for each in draft.options}
         self.at_bank = np.array([[each.offer.bank == bank for each in draft.options] for bank in rooms]) * 1.0
         self.rooms = np.array(list(rooms.values())) - _SPARE
-        present = present_account(problem.current_rate, problem.start, problem.end, problem.amount)
-        self.forgone = present.worth(draft.days, np.array([problem.amount * 1.0]))[0] / problem.amount
+        self.forgone = np.diff(forgone(problem, draft.days))
         self.bother = float(np.clip(30, draft.gain * 5e-5, draft.gain * 15e-5))
 
-    def neighbours(self, balances: Floats) -> tuple[Floats, Floats]:
-        """These balances, then all that are one shift away, with their scores."""
+    def neighbours(self, balances: Floats) -> tuple[Floats, Floats, Floats]:
+        """These balances, then all that are one shift away; their scores; and their won over protection."""
         shifts = self._shifts(balances)
         paths = balances[:, None] + np.vstack([shifts[:1] * 0, shifts, -shifts]) * self.is_open[:, None]
         earned = [each.earn(self.days, np.maximum(p, 0)) for each, p in zip(self.options, paths, strict=True)]
@@ -50,11 +56,11 @@ class _Judge:
         net = (np.array([each.net for each in earned]) - paths @ self.forgone - self._bother(paths))[picks]
         gross = np.array([each.gross for each in earned])[picks]
         waiting = self.problem.amount - tried.sum(axis=1)
-        unprotected = np.maximum((self.at_bank @ tried).max(axis=2) + gross @ self.at_bank.T - self.rooms, 0)
+        owed = self.at_bank @ (tried + gross[:, :, None])
+        unprotected = np.maximum(owed - self.rooms[:, None], 0).sum(axis=(1, 2))
         crumbs = (waiting > 0) & (waiting < _ROUND[-1])
-        # A won over the limit costs more than it can earn, so a draft that is over is led back under it.
-        scores = net.sum(axis=1) - 10 * unprotected.sum(axis=1) - 2 * self.bother * crumbs.sum(axis=1)
-        return tried, np.where((waiting >= 0).all(axis=1), scores, -inf)
+        scores = net.sum(axis=1) - 2 * self.bother * crumbs.sum(axis=1)
+        return tried, np.where((waiting >= 0).all(axis=1), scores, -inf), unprotected
 
     def _bother(self, paths: Floats) -> Floats:
         """What each path's transfers and odd amounts count against it; infinite if it breaks a rule."""
@@ -83,12 +89,12 @@ class _Judge:
         return np.vstack(shifts)
 
     def _spans(self, balances: Floats) -> list[tuple[int, int]]:
-        """Each period, and each run of periods in which some account's balance stays the same."""
+        """Each period, and each run of periods in which an account's or a bank's balance stays the same."""
         periods = balances.shape[1]
         if not self.problem.lift:
             return [(0, periods)]
         spans = {(period, period + 1) for period in range(periods)}
-        for row in balances:
+        for row in [*balances, *(self.at_bank @ balances)]:
             edges = [0, *(np.flatnonzero(np.diff(row)) + 1).tolist(), periods]
             spans.update(pairwise(edges))
         return sorted(spans)
