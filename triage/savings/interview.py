@@ -21,6 +21,8 @@ MAX_QUESTIONS = 8
 _TIME_LIMIT = 0.25  # Seconds for each search.
 _LEAST_SHARE = 0.005  # Of the plan's gain: a fact that is worth less isn't worth a question.
 _LEAST_WON = 100
+_TIRED_AFTER = 5  # Questions. From then on, stop once the known facts give
+_GOOD_ENOUGH = 0.978  # this share of what all of them would.
 _OLD_CUSTOMER_AFTER = 3  # A saver who already banks at this many is not asked about further banks.
 
 
@@ -80,8 +82,14 @@ def _hopes(saver: Saver, facts: Set[str]) -> frozenset[str]:
 
 def _most_valuable(saver: Saver, screening: Screening, hopes: frozenset[str]) -> Question | None:
     sketch = _sketch_with(saver, screening, hopes)
+    tired = len(saver.answers) >= _TIRED_AFTER
+    if tired and _sketch_with(saver, screening, frozenset()).gain >= _GOOD_ENOUGH * sketch.gain:
+        return None
     while unsettled := hopes & sketch.stakes.keys():
-        fact = max(sorted(unsettled), key=sketch.stakes.__getitem__)
+        stakes = dict(sketch.stakes)
+        if LIMIT_LIFT in unsettled:  # Without it there are other accounts, not these at a lower rate.
+            stakes[LIMIT_LIFT] = sketch.gain - _sketch_with(saver, screening, unsettled - {LIMIT_LIFT}).gain
+        fact = max(sorted(unsettled), key=stakes.__getitem__)
         # Only this plan's facts stand in, or two banks' like bonuses would each seem worth nothing.
         hopes = unsettled - {fact}
         without = _sketch_with(saver, screening, hopes)

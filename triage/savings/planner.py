@@ -22,7 +22,7 @@ from triage.savings.search.tree import Draft, can_switch, drafts
 
 TIME_LIMIT = 2.0  # Seconds for each kind of plan.
 _DRAFTS = 3  # The search's figures are close, not exact, so its runners-up are priced too.
-_TIE = 1e-4
+_TIE = 3e-4
 
 
 def build_plans(

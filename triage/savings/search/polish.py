@@ -66,7 +66,7 @@ class _Judge:
         """What each path's transfers and odd amounts count against it; infinite if it breaks a rule."""
         moved = np.diff(paths, prepend=0) != 0
         odd = sum((paths % unit != 0) & ((self.problem.amount - paths) % unit != 0) for unit in _ROUND)
-        chores = (moved * (1 + odd)).sum(axis=2)
+        chores = (moved * (1 + odd)).sum(axis=2) + 1  # Opening the account is one more.
         may_be_empty = (paths == 0) & ~self.opening[:, None]
         allowed = (may_be_empty | (paths >= self.least[:, None])) & (paths <= self.most[:, None])
         return np.where(allowed.all(axis=2), chores * self.bother, inf)
