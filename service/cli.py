@@ -2,7 +2,7 @@
 
 import typer
 
-from service.commands import chat, plan, serve
+from service.commands import catalog, chat, doctor, plan, replay, serve, traces
 from service.commands.terminal import harmless
 from triage.errors import TriageError
 
@@ -15,7 +15,11 @@ app = typer.Typer(
 )
 app.command()(serve.serve)
 app.command()(chat.chat)
+app.command()(replay.replay)
+app.command()(traces.traces)
+app.add_typer(catalog.app, name="catalog")
 app.command()(plan.plan)
+app.command()(doctor.doctor)
 
 
 def main() -> None:

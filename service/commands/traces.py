@@ -1,0 +1,69 @@
+"""`triage traces`."""
+
+import asyncio
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from service.commands.terminal import harmless
+from triage.errors import InvalidInput
+from triage.tracing.flags import Flag
+
+LISTED = 20
+
+
+def traces(
+    session: Annotated[str | None, typer.Argument(help="An id, or its start: draws that session.")] = None,
+    flagged: Annotated[bool, typer.Option("--flagged", help="Only sessions with a flag.")] = False,
+    flag: Annotated[Flag | None, typer.Option(help="Only sessions with this flag.")] = None,
+    desk: Annotated[str | None, typer.Option(metavar="KEY", help="Only this desk's.")] = None,
+    agent: Annotated[str | None, typer.Option(metavar="KEY", help="Only those this agent was in.")] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=1, help="The latest N: by default 20, 1,000 for --summary, and all for --json."),
+    ] = None,
+    summary: Annotated[bool, typer.Option("--summary", help="Sum the sessions up.")] = False,
+    json: Annotated[bool, typer.Option("--json", help="JSON Lines: a session a line.")] = False,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write SESSION as a conversation file.")
+    ] = None,
+) -> None:
+    """Review the recorded sessions and their handoffs."""
+    from triage.replay.export import write_conversation
+    from triage.sessions.history import Filter
+    from triage.settings import load_settings
+    from triage.tracing import drawing, review
+
+    if export and not session:
+        raise InvalidInput("--export needs a session: triage traces SESSION --export FILE")
+    if summary and session:
+        raise InvalidInput("--summary sums up many sessions: leave SESSION out")
+    settings, wanted = load_settings(), Filter(flagged=flagged, flag=flag, desk=desk, agent=agent)
+
+    async def run() -> None:
+        async with review.opened(settings.database_url) as database:
+            if session and export:
+                write_conversation(await review.session(database, session), export, settings.today)
+                _show([f"Wrote {export}. Correct its expectations, then: triage replay {export}"])
+            elif session:
+                found = await review.session(database, session)
+                _show([drawing.as_json(found)] if json else drawing.tree(found))
+            elif summary:
+                found = await review.summary(database, wanted, limit or review.SUMMARY_SESSIONS)
+                _show([drawing.as_json(found)] if json else drawing.summed_up(found))
+            else:
+                count, most = 0, limit or (None if json else LISTED)
+                async for found in review.sessions(database, wanted, most):
+                    _show([drawing.as_json(found)] if json else drawing.listed(found))
+                    count += 1
+                if not json and count in (0, most):
+                    _show([f"The latest {count}; --limit shows more." if count else "No sessions found."])
+
+    asyncio.run(run())
+
+
+def _show(lines: Iterable[str]) -> None:
+    for line in lines:
+        typer.secho(harmless(line), fg="yellow" if "⚑" in line else None)

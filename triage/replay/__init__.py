@@ -1,0 +1,1 @@
+"""Conversation files: reading them, playing them, and writing one from a recorded session."""
