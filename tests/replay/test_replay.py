@@ -1,0 +1,103 @@
+import pytest
+from typer.testing import CliRunner
+
+from service.cli import app
+from tests.engine.desks import notes_desk
+from tests.servers import ROOT, Server
+from triage import InvalidInput
+from triage.messages import Reply
+from triage.replay.conversation import read_conversation
+from triage.replay.player import Player, prepare
+from triage.replay.targets import Target
+
+SHIPPED = ROOT / "scripts/conversations"
+REPLY = Reply.model_construct(
+    answer="3000 won",
+    agent="c",
+    question=None,
+    handoffs=[{"from": "a", "to": "b"}, {"from": "b", "to": "c"}],
+    state={"amount": 3000, "answers": {"x": "yes"}, "app_only": False, "months": None},
+    data={"plans": [{"kind": "single"}, {"kind": "split"}]},
+)
+
+
+def replay(*arguments):
+    return CliRunner().invoke(app, ["replay", *map(str, arguments)])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="talk.yaml", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return read_conversation(tmp_path / name)
+
+    return read
+
+
+@pytest.mark.parametrize("path", sorted(SHIPPED.rglob("*.*")), ids=lambda path: path.name)
+def test_every_shipped_conversation_passes(path):
+    result = replay(path)
+    assert result.exit_code == 0, result.output
+
+
+def test_the_loopback_shows_the_chain_with_no_key():
+    result = replay(SHIPPED / "parking-main.yaml", "--loopback")
+    assert result.exit_code == 0, result.output
+    assert "previous_response_id: resp_" in result.output
+
+
+def test_copies_run_against_a_service_that_wants_a_key(tmp_path, monkeypatch):
+    (tmp_path / "talk.txt").write_text("안녕하세요\n500만원", encoding="utf-8")
+    with Server(tmp_path, api_key="a-key-for-the-tests") as server:
+        assert "TRIAGE_API_KEY" in str(replay("talk.txt", "--url", server.url).exception)
+        monkeypatch.setenv("TRIAGE_API_KEY", "a-key-for-the-tests")
+        assert "5 passed, 0 failed" in replay("talk.txt", "--url", server.url, "--copies", 5).output
+
+
+async def test_sessions_that_mix_are_caught(start, read):
+    engine = await start(notes_desk())
+    shared, chat = (await engine.chat("note first")).session_id, engine.chat
+    engine.chat = lambda message: chat(message.message, session_id=shared)
+    target = Target(engine, "builtin", {"notes": None})
+    plays = prepare([read("note mine", "talk.txt")], target, None, 2)
+    failures = [" ".join(play.failures) async for play in Player(target).interleaved(plays)]
+    assert ["doesn't hold exactly" in each for each in failures] == [True, True]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp949", "utf-16"])
+def test_files_from_windows_are_read_as_typed(read, encoding):
+    turns = read("turns:\r\n- say: 안녕\r\n- say: 010\r\n- answer_all: no\r\n", encoding=encoding).turns
+    assert [turn.say or turn.answer_all for turn in turns] == ["안녕", "010", "no"]
+    assert [turn.say for turn in read("# note\r\n안녕\r\n\r\n네", "t.txt", encoding).turns] == ["안녕", "네"]
+
+
+@pytest.mark.parametrize(
+    "broken", ["- sya: x", "- say: a: b", "- say: [x]", '- say: "x', "- say:", "  say: again", "\tsay: x"]
+)
+def test_a_broken_file_names_its_line(read, broken):
+    with pytest.raises(InvalidInput, match=r"talk\.yaml: line 3: "):
+        read(f"turns:\n- say: hello\n{broken}\n")
+
+
+@pytest.mark.parametrize(
+    ("expect", "holds"),
+    [
+        ("handoffs: [b, c]", True),
+        ("handoffs: [a, b, c]", True),
+        ("handoffs: [a->b, b → c]", True),
+        ("handoffs: [{from: a, to: b}, {from: b, to: c}]", True),
+        ("handoffs: [c, b]", False),
+        ("handoffs: []", False),
+        ("state: {amount: 3_000, answers: {x: yes}, app_only: no, months: null}", True),
+        ("state: {amount: 300}", False),
+        ("state: {answers: {}}", False),
+        ("data: {plans: [{kind: split}]}", True),
+        ("data: {plans: [{kind: switch}]}", False),
+        ("data: null", False),
+        ("contains: 3000", True),
+        ("contains: [won, dollar]", False),
+    ],
+)
+def test_expectations_are_read_as_meant(read, expect, holds):
+    [turn] = read(f"turns:\n- say: x\n  expect: {{{expect}}}").turns
+    assert (not [*turn.expect.differences(REPLY, [])]) == holds
