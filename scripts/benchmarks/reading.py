@@ -39,7 +39,7 @@ def value_wrong(row: Row, reading: Reading) -> bool:
 
 
 def answer_right(row: Row, reading: Reading) -> bool:
-    return (reading.answer or "other") == row["means"]
+    return bool(row["means"] == (reading.answer or "other"))
 
 
 def answer_wrong(row: Row, reading: Reading) -> bool:

@@ -169,16 +169,16 @@ def _answer(sheet: Sheet, intents: set[str], changes: Changes) -> Answer | None:
     if text != sheet.text:
         text = WORDS["leading_correction"].sub(lambda match: " " * len(match[0]), text)
     stated = [fact.answer for fact in changes.facts or () if fact.fact == question]
-    for answer in WORDS.names("newcomer") if kind(question) == "first_customer" else ():
-        for match in WORDS[f"newcomer.{answer}"].finditer(text):
+    for meaning in WORDS.names("newcomer") if kind(question) == "first_customer" else ():
+        for match in WORDS[f"newcomer.{meaning}"].finditer(text):
             if not sheet.is_asking(match.start()) and not ANSWER_WORDS["unsure"].search(text):
                 sheet.claim(*match.span())
-                stated.append(cast(Answer, answer))
+                stated.append(cast(Answer, meaning))
     signs = find_signs(text)
     answer = stated[0] if stated else weigh(text, signs)
     for sign in signs if answer else ():
         sheet.claim(sign.start, sign.end)
-    return cast(Answer | None, answer)
+    return answer
 
 
 def _last_resort(sheet: Sheet) -> set[str]:

@@ -60,7 +60,9 @@ def won(token: Token) -> tuple[int, ...]:
 def _is_bare_period(sheet: Sheet, token: Token) -> bool:
     if token.symbol != "Ⓝ" or token.value.value > 120 or token.value.step < 1:
         return False
-    return sheet.says("period.bare", token) or (sheet.context.asked == "months" and _is_alone(sheet, token))
+    return sheet.says("period.bare", token, wide=True) or (
+        sheet.context.asked == "months" and _is_alone(sheet, token)
+    )
 
 
 def _is_alone(sheet: Sheet, token: Token) -> bool:
@@ -90,7 +92,9 @@ def _period(sheet: Sheet, token: Token) -> Candidate:
     if token.symbol == "Ⓝ":
         return Candidate(token, (int(token.value.value),), Cue.STATED)
     cue = _cue(sheet, "period", token)
-    if token.symbol == "Ⓓ" and not (sheet.says("period.deadline", token) or sheet.context.asked == "months"):
+    if token.symbol == "Ⓓ" and (sheet.says("period.deadline", token) or sheet.context.asked == "months"):
+        cue = max(cue, Cue.HINTED) if cue else cue
+    elif token.symbol == "Ⓓ":
         cue = min(cue, Cue.NONE if sheet.says("period.event", token) else Cue.OTHER)
     return Candidate(token, token.value.months, cue)
 
