@@ -277,6 +277,11 @@ def test_interest_paid_on_request_is_not_counted_as_daily(text, payout):
     assert read(1, 1, payout=text).payout == payout
 
 
+def test_sums_beyond_any_balance_still_make_a_product():
+    assert read(1, 1, limit="9999조원 이상").min_balance > 1000 * M
+    assert not read(1, 1, limit="9999조원 초과 ~").max_balance
+
+
 def test_terms_of_absurd_length_are_flagged_unread():
     assert "too long" in read(1, 3, "1억 이하분 3% " * 5000).needs_review
 

@@ -85,7 +85,7 @@ def _mark_sums(line: str) -> str:
         bounded = amount.value >= 10_000 and rx(r"\s?(?:이[하상]|초과|미만|까지)").match(line, amount.end)
         if amount.form != "foreign" and (amount.form != "bare" or bounded):
             dash = "-" if amount.value < 0 else ""
-            pieces += [line[done : amount.start], f"{dash}₩{min(int(abs(amount.value)), 10**15)} "]
+            pieces += [line[done : amount.start], f"{dash}₩{min(int(abs(amount.value)), 10**14)} "]
             done = amount.end
     return "".join(pieces) + line[done:]
 
