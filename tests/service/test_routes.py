@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.engine.desks import llm_only_desk, notes_desk
@@ -5,6 +8,7 @@ from tests.servers import OPERATOR, ROOT
 from tests.service.talk import post, refusal, say, stream
 from triage import Say
 from triage.loopback import Refusal
+from triage.sessions import database
 
 
 async def test_a_session_is_read_back_and_erased_by_a_reset(http):
@@ -122,6 +126,15 @@ async def test_a_desk_that_needs_an_llm_answers_503_without_one(serve, provider)
     assert refusal(await post(http, "hello")) == (503, "provider_unavailable")
     assert refusal(await post(await serve(llm_only_desk()), "hello")) == (503, "llm_required")
     assert (await http.get("/api/stats", headers=OPERATOR)).json()["total_sessions"] == 0
+
+
+async def test_a_locked_store_gives_503_until_it_is_free(http, monkeypatch):
+    monkeypatch.setattr(database, "PATIENCE", 0.01)
+    with closing(sqlite3.connect("triage.db", isolation_level=None)) as rival:
+        rival.execute("BEGIN EXCLUSIVE")
+        for response in (await post(http, "hello"), await http.get("/healthz")):
+            assert refusal(response) == (503, "store_unavailable")
+    assert (await say(http, "hello"))["message_count"] == 2
 
 
 async def test_every_route_is_documented(http):
