@@ -101,6 +101,7 @@ def _parse_lines(text: str) -> yaml.Node:
 
 def _parse_yaml(text: str, path: Path) -> yaml.Node:
     text = re.sub(r"(?m)[ \t]+$", "", text)  # YAML refuses a tab at the end of a line, where none can see it.
+    text = text.replace("\xa0", " ")  # Text copied from a web page has no-break spaces.
     try:
         root: yaml.Node | None = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
