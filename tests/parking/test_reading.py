@@ -50,6 +50,7 @@ def test_the_deposit_and_its_term_are_picked_out(message, man, months):
         "매달 40만원씩 나가요",
         "I moved here 8 months ago",
         "change my pin to 4821",
+        "I am away in Jeju until April 9",
     ],
 )
 def test_small_talk_sets_no_value(message):

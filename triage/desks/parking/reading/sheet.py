@@ -110,7 +110,8 @@ def is_filler(text: str) -> bool:
 
 
 def _tidy(message: str, context: Context) -> str:
-    text = rx(r"\s?[@·\#]").sub(" ", normalize(message))
+    text = normalize(message)[: len(message) + 1000]  # Some single signs expand to 18 characters.
+    text = rx(r"\s?[@·\#]").sub(" ", text)
     for table in ("respell", "respell_months") if context.asked == "months" else ("respell",):
         for right in WORDS.names(table):
             text = WORDS[f"{table}.{right}"].sub(right, text)

@@ -92,9 +92,7 @@ def _period(sheet: Sheet, token: Token) -> Candidate:
     if token.symbol == "Ⓝ":
         return Candidate(token, (int(token.value.value),), Cue.STATED)
     cue = _cue(sheet, "period", token)
-    if token.symbol == "Ⓓ" and (sheet.says("period.deadline", token) or sheet.context.asked == "months"):
-        cue = max(cue, Cue.HINTED) if cue else cue
-    elif token.symbol == "Ⓓ":
+    if token.symbol == "Ⓓ" and not (sheet.says("period.deadline", token) or sheet.context.asked == "months"):
         cue = min(cue, Cue.NONE if sheet.says("period.event", token) else Cue.OTHER)
     return Candidate(token, token.value.months, cue)
 
