@@ -18,14 +18,14 @@ _LONGEST_PASSAGE = 1500
 # Words that make a sentence a question but say nothing of its subject.
 _FILLER = re.compile(
     r"a|an|the|i|me|my|we|our|you|your|it|its|this|that|there|is|are|am|was|be|do|does|did|can|could|should"
-    r"|would|will|have|has|get|to|of|in|on|at|for|with|about|and|or|if|so|any|what|how|when|where|which|why"
+    r"|would|will|have|has|get|to|of|in|on|at|for|with|about|and|or|if|so|any|what|how|when|where|which|why|ok|okay"
     r"|who|please|tell|explain|mean|need|want|know|s|t|m"
     r"|(?:뭐|뭔|뭘|무엇|무슨|어떻|어떤|어때|어떡|얼마|언제|알려|설명|궁금|그럼|그러|그리고|그런|혹시).*"
     r"|[이그저](?:거|건|게|것.?)?|좀|왜|몇|수|때|거|것|제가?|내가?|[나저]는|줘요?|주세요"
     r"|[하해할한합되돼될된됩있없](?:[나까니어야면도는지고]*[요다죠]?)"
 )
 _ENDING = re.compile(
-    r"(?<=.)(?:[은는을를]요?|[하되인]?(?:나요|가요|까요)|[이]?에요|예요|입니다|[해돼어아]요)$"
+    r"(?<=.)(?:[은는을를]요?|[하되인]?(?:나요|가요|까요)|이?에요|이야|예요|입니다|[해돼어아]요)$"
     r"|(?<=..)(?:에서|으로|까지|부터|이란|이랑|[하되]면|[해돼][야도]|[이가에의도로란랑와과만요])$"
 )
 

@@ -20,6 +20,12 @@ _SLACK = 0.25  # 1 / 2C, for an SVM with C = 2.
 _MOST_CLAUSES = 30
 
 _CLAUSE_END = r"[.,;!?\n]+|\b(?:and|but|also)\b|(?<=[가-힣][고데])\s|(?<=지만)\s"
+# What any follow-up may say, whatever its subject.
+_VAGUE = (
+    r"\b(?:still|again|now|since|yesterday|today|days?|weeks?|really|very|much|lot|long|worse|more|help|take"
+    r"|hurts?|pain(?:ful)?|bad|come|go|getting|ok|okay|아직도?|여전히|계속|많이|너무|조금|더|또|이제|지금"
+    r"|(?:어제|오늘|며칠|아[프파픈픕]|통증|심[하해한]|도움|괜찮|먹어도|필요)\w*|얼마나 (?:오래 )?걸\w+)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -40,15 +46,20 @@ class Router:
         """The route that fits, or None. With `current`, a new subject beats the one under way."""
         classifier, needed = self._fitted
         text = without_denials(normalize(message), needed, self._patterns)
-        scores = classifier.scores(text)
+        if text != normalize(message) and not keywords(text):
+            return None
+        subject = text if current is None else _subject(text)
+        scores = classifier.scores(subject)
         ranked = sorted(self._routes, key=lambda key: -scores.get(key, 0))
         matched = [key for key in ranked if any(p.search(text) for p in self._routes[key].patterns)]
         # A clause has less context than the whole, so it must fit twice as well.
-        clauses = map(classifier.scores, reversed(re.split(_CLAUSE_END, text)[:_MOST_CLAUSES]))
+        clauses = map(classifier.scores, reversed(re.split(_CLAUSE_END, subject)[:_MOST_CLAUSES]))
         parts = [key for clause in clauses for key in _best(clause, 2)[:1]]
-        whole = _best(scores, 1)
-        if urgent := [key for key in matched + whole + parts if self._routes[key].urgent]:
+        # In a short message, one word shared by chance would pass for a fit.
+        close = _best(classifier.scores(text), 1 if len(keywords(subject)) > 3 else 1.6)
+        if urgent := [key for key in matched + close + parts if self._routes[key].urgent]:
             return urgent[0]
+        whole = _best(scores, 1)
         if current is not None:
             if changed := [key for key in matched or parts if key != current]:
                 return changed[0]
@@ -59,6 +70,11 @@ class Router:
     def _fitted(self) -> tuple["_Classifier", set[str]]:
         examples = [(normalize(text), key) for key, route in self._routes.items() for text in route.examples]
         return _Classifier(examples), {thing for text, _ in examples for thing in things_lacked(text)}
+
+
+def _subject(text: str) -> str:
+    """Mid-conversation, only naming something new is a reason to move: the form of a question isn't."""
+    return ",".join(" ".join(keywords(part)) for part in re.split(_CLAUSE_END, re.sub(_VAGUE, "", text)))
 
 
 def _best(scores: Mapping[str, float], least: float) -> list[str]:

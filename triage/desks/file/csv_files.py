@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from triage.errors import InvalidInput
@@ -16,10 +16,12 @@ Value = str | int | float | None
 Row = tuple[int, list[str]]
 """A line number and its cells."""
 
-_MISSING = {"", "-", "n/a", "#n/a", "na", "null", "nan"}
+_MISSING = r"(?i)|-|n/?a|null|nan|#(?:n/a|div/0!|value!|ref!|name\?|num!)"
+_DATE_COLUMN = r"(?:^|_)(?:date|day)(?:_|$)|_(?:on|at)$|(?:일|일자|일시|날짜)$"
+_UNIT = r"\W*|[(\[]\D*[)\]]|원|개|건|명|kg|g|cm|mm|KRW|USD"
 _TOTAL = r"(?i)(?:grand |sub)?totals?:?|sum|[합총소] ?계"
 _CURRENCY = r"(?i)[₩$€£\\원]|krw|usd|eur|[\s']"
-_POINT = r"[+-]?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4})?(?:(?<=\d)|(?=\.))(?:\.\d+(?:[eE][+-]\d\d)?)?"
+_POINT = r"[+-]?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4})?(?:(?<=\d)|(?=\.))(?:\.\d+)?(?:[eE][+-]\d\d)?"
 _DAY = r"(\d{1,4}) ?[-./년] ?(\d\d?) ?[-./월] ?(\d{1,4})[.일]?(?:[ T](\d\d?:\d\d.*))?"
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 
@@ -61,7 +63,7 @@ def _unwrapped(cell: str) -> str:
 
 
 def _header_and_body(rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """Titles above the header, and notes, totals and repeated headers below it, are not data."""
+    """Titles above the header are not data, nor are units, notes, totals and repeated headers."""
     if not rows:
         raise ValueError("the file is empty")
     filled = [sum(map(bool, cells)) for _, cells in rows]
@@ -72,6 +74,8 @@ def _header_and_body(rows: list[Row]) -> tuple[list[str], list[Row]]:
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise ValueError(f"line {line}: the header names the column {repeated[0]} twice")
     body = [row for row in rows[start + 1 :] if row[1] != header and not _is_total(row[1])]
+    if body and all(re.fullmatch(_UNIT, cell) for cell in body[0][1]):
+        del body[0]
     while body and usual[0][0] > 2 and sum(map(bool, body[-1][1])) == 1:
         body.pop()
     for line, cells in body:
@@ -87,7 +91,12 @@ def _is_total(cells: list[str]) -> bool:
 
 
 def _typed(name: str, cells: list[tuple[int, str]], delimiter: str) -> list[Value]:
-    given = {text: line for line, text in reversed(cells) if text.lower() not in _MISSING}
+    given = {text: line for line, text in reversed(cells) if not re.fullmatch(_MISSING, text)}
+    if given and re.search(_DATE_COLUMN, name) and all(re.fullmatch(r"[345]\d{4}", text) for text in given):
+        # Spreadsheets count days from here, and save the count when a cell loses its format.
+        return [
+            str(date(1899, 12, 30) + timedelta(int(text))) if text in given else None for _, text in cells
+        ]
     for read in (_dates, _numbers):
         readings = read(list(given), delimiter)
         most = max(map(len, readings))
@@ -132,7 +141,8 @@ def _numbers(texts: list[str], delimiter: str) -> list[dict[str, Value]]:
 
 
 def _number(text: str) -> int | float | None:
-    text = re.sub(r"^\((.*)\)$|^(.*)-$", r"-\1\2", re.sub(_CURRENCY, "", text).replace("−", "-"))
+    text = re.sub(_CURRENCY, "", unicodedata.normalize("NFKC", text)).replace("−", "-")
+    text = re.sub(r"^\((.*)\)$|^(.*)-$", r"-\1\2", text)
     if not re.fullmatch(_POINT, text) or not re.search(r"\d", text):
         return None
     number = float(text.replace(",", ""))

@@ -83,7 +83,8 @@ class FileDesk(Desk[NoState]):
         loop = asyncio.get_running_loop()
         fitting = await loop.run_in_executor(self._routing, self._router.route, turn.message, current)
         index = self._documents.get(current or "")
-        is_follow_up = index and fitting not in self._urgent and index.search(turn.message, min_coverage=0.7)
+        enough = 0.3 if fitting == FRONT_DESK else 0.6
+        is_follow_up = index and fitting not in self._urgent and index.search(turn.message, 1, enough)
         return None if is_follow_up else fitting
 
     def _next_hop(self, here: str, target: str) -> str | None:
@@ -107,8 +108,9 @@ class FileDesk(Desk[NoState]):
         if not (turn.is_first or turn.handoffs or agent.urgent) and re.fullmatch(_THANKS, turn.message):
             return texts("welcome")
         is_new_subject = bool(turn.handoffs) or turn.work == turn.agent
-        if index and (hits := index.search(turn.message, 1, 0.6 if reply and is_new_subject else 0.3)):
-            passage = texts("passage", text=hits[0].passage.text, source=source_of(hits[0].passage))
+        if index and (hits := index.search(turn.message, 2, 0.6 if reply and is_new_subject else 0.3)):
+            best = next((hit for hit in hits if _is_in(turn.language, hit.passage.title)), hits[0]).passage
+            passage = texts("passage", text=best.text, source=source_of(best))
             return f"{reply}\n\n{passage}".strip() if is_new_subject or agent.urgent else passage
         if _needs_llm(agent) and (turn.agent != FRONT_DESK or agent.has_llm_tools):
             return f"{reply}\n\n{texts('needs_llm')}".strip()
@@ -164,8 +166,12 @@ def _needs_llm(agent: AgentTable) -> bool:
 
 def _titles(index: Index, language: str) -> str:
     titles = list(dict.fromkeys(passage.title for passage in index.passages))
-    readable = [title for title in titles if title.isascii() == (language == "en")] or titles
+    readable = [title for title in titles if _is_in(language, title)] or titles
     return "".join(f"\n- {title}" for title in readable[:8])
+
+
+def _is_in(language: str, text: str) -> bool:
+    return bool(re.search("[가-힣]", text)) == (language == "ko")
 
 
 def _texts(turn: Turn[NoState]) -> Texts:

@@ -61,7 +61,10 @@ def _load(database: sqlite3.Connection, path: Path) -> str:
         database.executemany(f'INSERT INTO "{table}" VALUES ({", ".join("?" * len(columns))})', rows)
     except sqlite3.Error as error:
         raise InvalidInput(f"{path}: {error}") from error
-    return f"{definition}, {len(rows)} rows such as {json.dumps(rows[:1], ensure_ascii=False)[1:-1][:300]}"
+    sample = json.dumps(rows[:1], ensure_ascii=False)[1:-1][:300]
+    mixed = (name for name, values in columns.items() if kinds[name] != "TEXT" and str in map(type, values))
+    warnings = "".join(f"; {name} also holds text, so say that its sums are unsure" for name in mixed)
+    return f"{definition}, {len(rows)} rows such as {sample}{warnings}"
 
 
 def _only_reading(action: int, _: str | None, function: str | None, *__: str | None) -> int:

@@ -21,18 +21,19 @@ _DATE = rf"""(?i)(?:(?<!\d)(?:(?P<year>20\d\d)\s?[-./년]\s?)?
       \s(?P<en_day>\d\d?)(?:st|nd|rd|th)?\b(?:,?\s(?P<en_year>20\d\d))?)(?:\s?\(.\))?(?:자|에는|은)?"""
 _NATIVE = ["한", "두", "세", "네", "다섯", "여섯", "일곱", "여덟", "아홉", "열"]
 _NUMBER = r"(?<![\d.-])\d{1,9}(?![\d.]\d)"
-_PADDING = r"""(?i)^(?:\W|(?:그리고|및|and|we|had|got|have|there\swere|for|on|문의는|접수는|[은는도])(?!\w))+
+_PADDING = r"""(?i)^(?:\W|(?:그리고|및|\w*[았었왔였]고|문의는|접수는|[은는도]
+        |and|we|had|got|have|there\swere|for|on)(?!\w))+
     | (?:\W|(?<=\w\w)[은는이가]|\b(?:tickets?|cases?|and|x))+$"""
 _RULE_WORDS = r"priority(?:[_\s]rule)?|우선\s?순위(?:\s?규칙)?|규칙|\brule"
 _SCHEMA_WORDS = (
     r"(?i)output[_\s]?(?:schema|format|keys)|schema|\b(?:keys?|fields?)\b"
     r"|스키마|출력|형식|포맷|필드|키[를는에]"
 )
-_TIER = r"[\w/·]+(?:\ [\w/·]+)*?"
+_TIER = r"[\w/·]+?(?:\ [\w/·]+?)*?"
 _RULE = rf"""(?im)(?:.*(?:{_RULE_WORDS}|앞으로|이제|이번만|now\son)(?:부터)?[을를은는]?
-        (?:\s(?:to|is|as))?[\s:=,"'`]*)?
+        (?:\s(?:바꿔|변경)\w*)?(?:\s(?:to|is|as))?[\s:=,"'`]*)?
     (?P<rule>{_TIER}(?:\ ?>\ ?{_TIER})+)
-    (?=\ ?(?:순서?(?:으?로)?|으?로)(?:\s|$)|\ (?:기억|바꿔|변경|저장|from\ now|please|and\ )
+    (?=\ ?(?:순서?(?:으?로|대로)?|으?로)(?:\s(?!>)|[.!]?$)|\ (?:기억|바꿔|변경|저장|from\ now|please|and\ )
       |\ ?(?:[^\w\ /·>]|$))"""
 _FIRST = r"""(?i)(\w+?)(?:\s(?:오류|문의|문제))?[을를이가]?\s(?:가장\s|제일\s)?(?:최우선|1순위|먼저|우선으로)
     | (?:put|rank)\s(\w+)(?:\s\w+)?\sfirst"""
@@ -102,10 +103,12 @@ def _read_counts(text: str) -> tuple[list[tuple[str, int]], bool]:
 
 
 def _read_rule(text: str, rule: str) -> tuple[str | None, str]:
-    for sentence in re.split(r"[,;\n]|\.\s", re.sub(r"→|->|>>", ">", text)):
+    text = re.sub(r"→|->|>>", ">", text)
+    if re.search(_RULE_WORDS, text) and ">" not in text:  # "우선순위를 로그인, 환불 순으로"
+        text = re.sub(r",(?=[^\d.\n]*순서?(?:으?로|대로))", " >", text)
+    for sentence in re.split(r"[,;\n]|\.\s", text):
         if ">" in sentence and len(sentence) < 300 and (found := rx(_RULE).search(sentence)):
-            rest = re.sub(r"→|->|>>", ">", text).replace(found[0], ",")
-            return re.sub(r" ?> ?", " > ", found["rule"]), rest
+            return re.sub(r" ?> ?", " > ", found["rule"]), text.replace(found[0], ",")
     if re.search(rf"(?i){_RULE_WORDS}|앞으로|이제|항상|이번만|now on|always", text) and (
         first := rx(_FIRST).search(text)
     ):

@@ -1,0 +1,151 @@
+import asyncio
+import json
+import re
+import threading
+from pathlib import Path
+
+import pytest
+
+from triage import Call, ConfigError, HandOff, Say, Settings, load_desks
+from triage.desks.file.desk import FileDesk
+from triage.language.routing import Router
+
+GUIDE = (Path(__file__).parents[2] / "docs/desks.md").read_text(encoding="utf-8")
+LIBRARY, ORDERS = re.findall(r"(?s)```toml\n(.*?)```", GUIDE)
+FIRE = '[specialists.fire]\nurgent = true\nexamples = ["I smell smoke", "fire"]\nreply = "Get out."\n'
+
+
+@pytest.fixture
+def desk(tmp_path):
+    def desk(text):
+        (tmp_path / "own.toml").write_text(text, encoding="utf-8")
+        return FileDesk("own", tmp_path / "own.toml")
+
+    return desk
+
+
+async def talk(engine, *messages, **fields):
+    replies = []
+    for message in messages:
+        replies.append(await engine.chat(message, **fields))
+        fields["session_id"] = replies[-1].session_id
+    return replies
+
+
+async def test_the_guides_desks_load_from_a_folder_and_answer(start, tmp_path):
+    (tmp_path / "library.toml").write_text(LIBRARY)
+    (tmp_path / "counter.py").write_text(re.search(r"(?s)```python\n(.*?)```", GUIDE)[1])
+    desks = load_desks(Settings(desks=tmp_path))
+    assert list(desks) == ["parking", "clinic", "tickets", "shop", "counter", "library"]
+    engine = await start(desks["library"], desks["counter"])
+    replies = await talk(engine, "who won the match", "can I renew a book?", "why?", "I need a study room")
+    assert [reply.agent for reply in replies] == ["front_desk", "loans", "loans", "rooms"]
+    replies = await talk(engine, "a number, please", "another number", desk="counter")
+    assert replies[1].answer == "Your number is 2."
+
+
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ("exampels = []", "specialists.a: unknown key exampels; did you mean examples?"),
+        ('examples = "x"', "specialists.a.examples: Input should be a valid list"),
+        ('handoffs = ["b"]', "specialists.a.handoffs: no agent b; there are front_desk, a"),
+        ('consults = ["a"]', "specialists.a.consults: a → a is a circle"),
+        ('patterns = ["("]', "specialists.a.patterns.0: not a regular expression"),
+        ("urgent = true", "specialists.a: an urgent specialist needs a reply"),
+        ('documents = "gone"', "specialists.a.documents: .*gone: no such folder"),
+        ('tables = ["gone.csv"]', "specialists.a.tables: .*gone.csv: No such file"),
+        ("reply = 3", "specialists.a.reply: must be a text"),
+        ("[memory]\ncopy = 1", "memory.copy: this name can't be used"),
+        ("reply = ", "not valid TOML: .*line 3"),
+    ],
+)
+def test_a_mistake_names_the_file_the_key_and_the_cause(desk, line, problem):
+    with pytest.raises(ConfigError, match=f"own.toml: {problem}"):
+        desk(f'title = "t"\n[specialists.a]\n{line}\n')
+
+
+def test_a_missing_folder_or_a_python_file_without_a_desk_is_named(tmp_path):
+    with pytest.raises(ConfigError, match="gone is not a folder"):
+        load_desks(Settings(desks=tmp_path / "gone"))
+    (tmp_path / "empty.py").write_text("")
+    with pytest.raises(ConfigError, match=r"empty\.py: desk: the file must define"):
+        load_desks(Settings(desks=tmp_path))
+
+
+async def test_korean_keys_of_equal_length_stay_apart(desk, start, provider):
+    korean = desk('title = "구청"\n[specialists."세금"]\nreply = "1층"\n[specialists."여권"]\nreply = "2층"')
+    provider.queue = [HandOff("세금"), Say("1층입니다.")]
+    reply = await (await start(korean, provider=provider)).chat("재산세 내려고요")
+    assert (reply.agent, len(set(provider.requests[0].tools)), provider.rejected) == ("세금", 2, [])
+
+
+async def test_with_an_llm_the_model_routes_even_against_the_examples(desk, start, provider):
+    provider.queue = [HandOff("rooms"), Say("Which day?")]
+    reply = await (await start(desk(LIBRARY + FIRE), provider=provider)).chat("renew my loan")
+    assert (reply.agent, reply.answer) == ("rooms", "Which day?")
+
+
+@pytest.mark.parametrize("with_llm", [False, True])
+async def test_urgent_wins_from_an_agent_that_may_hand_off_to_nobody(desk, start, provider, with_llm):
+    provider.queue = [HandOff("rooms"), Say("Which day?")]
+    engine = await start(desk(f"{LIBRARY}handoffs = []\n{FIRE}"), provider=provider if with_llm else None)
+    replies = await talk(engine, "reserve a study room", "I smell smoke in the room")
+    assert (replies[1].handoffs, replies[1].answer) == ([{"from": "rooms", "to": "fire"}], "Get out.")
+
+
+@pytest.mark.parametrize(("allowed", "path"), [("[]", []), ('["front_desk"]', ["front_desk", "loans"])])
+async def test_the_built_in_model_takes_only_allowed_handoffs(desk, start, allowed, path):
+    engine = await start(desk(f"{LIBRARY}handoffs = {allowed}"))
+    replies = await talk(engine, "reserve a study room", "renew my loan")
+    assert [handoff["to"] for handoff in replies[1].handoffs] == path
+
+
+async def test_documents_answer_with_their_source_or_say_that_nothing_fits(desk, start, tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/rules.md").write_text("# Snacks\nOnly water is allowed.")
+    engine = await start(desk(f'{LIBRARY}documents = "notes"'))
+    _, found, missing = await talk(engine, "reserve a study room", "are snacks allowed?", "any projectors?")
+    assert found.answer == "Only water is allowed.\n\nSource: rules.md, Snacks"
+    assert missing.answer.startswith("I found nothing")
+
+
+async def test_what_needs_an_llm_says_so_and_the_rest_works(desk, start):
+    mixed = desk(f"{LIBRARY}web_search = true")
+    loans, rooms = await talk(await start(mixed), "renew my loan", "reserve a study room")
+    assert mixed.needs_llm and not desk(LIBRARY).needs_llm
+    assert "OPENAI_API_KEY" in rooms.answer and "OPENAI_API_KEY" not in loans.answer
+
+
+async def test_memory_has_defaults_and_fills_replies_and_the_contract(desk, start):
+    engine = await start(desk(ORDERS))
+    before, asked = await talk(engine, "where do I pick up my order", "remember branch = Busan")
+    after = await engine.chat("where do I pick up my order", memory_id=asked.memory_id)
+    assert (before.data["branch"], before.memory_id) == ("Seoul", None)
+    assert after.answer == (
+        '{"date": "2026-12-25", "branch": "Busan", "answer": "Pick it up at the Busan branch."}'
+    )
+
+
+@pytest.mark.parametrize("written", ['```json\n{"extra": 1, "answer": "Hi", "branch": "Jeju"}\n```', "Hi"])
+async def test_the_contract_holds_whatever_the_llm_writes(desk, start, provider, written):
+    provider.queue = [Call("remember", {"key": "branch", "value": "Jeju"}), Say(written)]
+    reply = await (await start(desk(ORDERS), provider=provider)).chat("always use Jeju")
+    assert [*json.loads(reply.answer).items()] == [
+        ("date", "2026-12-25"),
+        ("branch", "Jeju"),
+        ("answer", "Hi"),
+    ]
+
+
+async def test_a_desk_that_is_still_fitting_delays_no_other(desk, start, monkeypatch, tmp_path):
+    fitted, slow = threading.Event(), desk(LIBRARY)
+    monkeypatch.setattr(
+        slow._router, "route", lambda *given: fitted.wait(20) and Router.route(slow._router, *given)
+    )
+    engine = await start(slow, FileDesk("other", tmp_path / "own.toml"))
+    waiting = [asyncio.create_task(engine.chat("renew my loan")) for _ in range(12)]
+    assert (await engine.chat("renew my loan", desk="other")).agent == "loans"
+    assert not any(task.done() for task in waiting)
+    fitted.set()
+    assert {reply.agent for reply in await asyncio.gather(*waiting)} == {"loans"}
