@@ -15,6 +15,7 @@ from tests.savings.plan_oracle import (
 )
 from triage import savings
 from triage.savings import Saver, build_plans, load_catalog, plan
+from triage.savings.search import tree
 
 TODAY = date(2026, 12, 25)
 LIFT = {"limit_lift": "yes"}
@@ -153,3 +154,16 @@ def test_the_same_input_gives_the_same_plan_in_every_process():
 
 def test_every_public_name_resolves():
     assert [getattr(savings, name).__name__ for name in savings.__all__] == savings.__all__
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_dropping_beaten_products_loses_nothing(seed, monkeypatch):
+    _, saver, today = random_case(seed)
+    drawn = [product for other in range(4) for product in random_case(100 * other + seed)[0].products]
+    catalog = catalog_of(*(product.model_copy(update={"id": f"p{n}"}) for n, product in enumerate(drawn)))
+    pruned = build_plans(catalog, saver, today, time_limit=60)
+    monkeypatch.setattr(
+        tree, "contenders", lambda problem: sorted(problem.offers, key=lambda o: not o.new_at)
+    )
+    whole = build_plans(catalog, saver, today, time_limit=61)  # Another limit, to miss the cache.
+    assert [each.net for each in pruned] == pytest.approx([each.net for each in whole], rel=0.001)

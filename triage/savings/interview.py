@@ -1,20 +1,21 @@
 """Chooses what to ask: plan as if every open fact were true, and ask the one that this plan needs most."""
 
+from collections import defaultdict
 from collections.abc import Sequence, Set
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from triage.savings.catalog import Catalog, Product
 from triage.savings.eligibility import Screening, products_by_fact, screen
 from triage.savings.facts import LIMIT_LIFT, kind
-from triage.savings.interest import earn
+from triage.savings.interest import Balances, earn
 from triage.savings.planner import build_plans, holdings, needed_facts, pose
 from triage.savings.plans import Plan
 from triage.savings.saver import Saver
-from triage.savings.search.offers import Problem, contenders
+from triage.savings.search.offers import Offer, Problem, contenders
 from triage.savings.search.tree import Freedom, can_switch, drafts
 
 MAX_QUESTIONS = 8
@@ -37,10 +38,28 @@ class Question(NamedTuple):
     worth: int  # About how much net interest a yes adds, in won.
 
 
-class _Sketch(NamedTuple):
+@dataclass
+class _Sketch:
+    """A plan as the search leaves it, which is enough to weigh facts by."""
+
     gain: float
-    stakes: dict[str, float]  # By fact: what these very accounts would lose without it.
-    products: dict[str, tuple[Product, ...]]
+    accounts: list[tuple[Offer, Balances]]
+    end: date
+
+    @cached_property
+    def stakes(self) -> dict[str, dict[Product, float]]:
+        """By fact: what each of these very accounts would lose without it."""
+        stakes: dict[str, dict[Product, float]] = defaultdict(dict)
+        for offer, balances in self.accounts:
+            product, facts = offer.product, needed_facts(offer, balances, self.end)
+            net = earn(product, facts, balances, self.end).net
+            for fact in facts:
+                stakes[fact][product] = net - earn(product, facts - {fact}, balances, self.end).net
+            for fact in product.requires:
+                stakes[fact][product] = net
+            if any(later < earlier for (_, earlier), (_, later) in pairwise(balances)):
+                stakes[LIMIT_LIFT][product] = 0
+        return dict(stakes)
 
 
 def open_conditions(catalog: Catalog, saver: Saver, today: date) -> tuple[Condition, ...]:
@@ -85,8 +104,8 @@ def _most_valuable(saver: Saver, screening: Screening, hopes: frozenset[str]) ->
     tired = len(saver.answers) >= _TIRED_AFTER
     if tired and _sketch_with(saver, screening, frozenset()).gain >= _GOOD_ENOUGH * sketch.gain:
         return None
-    while unsettled := hopes & sketch.stakes.keys():
-        stakes = dict(sketch.stakes)
+    while unsettled := hopes and hopes & sketch.stakes.keys():
+        stakes = {fact: sum(losses.values()) for fact, losses in sketch.stakes.items()}
         if LIMIT_LIFT in unsettled:  # Without it there are other accounts, not these at a lower rate.
             stakes[LIMIT_LIFT] = sketch.gain - _sketch_with(saver, screening, unsettled - {LIMIT_LIFT}).gain
         fact = max(sorted(unsettled), key=stakes.__getitem__)
@@ -94,7 +113,7 @@ def _most_valuable(saver: Saver, screening: Screening, hopes: frozenset[str]) ->
         hopes = unsettled - {fact}
         without = _sketch_with(saver, screening, hopes)
         if (worth := sketch.gain - without.gain) >= max(_LEAST_WON, _LEAST_SHARE * sketch.gain):
-            return Question(fact, sketch.products[fact], _roughly(worth))
+            return Question(fact, tuple(sketch.stakes[fact]), _roughly(worth))
         sketch = without
     return None
 
@@ -133,21 +152,9 @@ def _sketch(problem: Problem, switch: bool = True) -> _Sketch:
     # Full freedom doubles the search, and hardly changes which facts matter.
     freedom: Freedom = "most" if switch and can_switch(problem) else "none"
     found, _ = drafts(problem, freedom, keep=1, seconds=_TIME_LIMIT)
-    sketch = _Sketch(found[0].gain if found else 0, {}, {})
-
-    def note(fact: str, product: Product, stake: float) -> None:
-        sketch.stakes[fact] = sketch.stakes.get(fact, 0) + stake
-        sketch.products[fact] = (*sketch.products.get(fact, ()), product)
-
-    for offer, balances in holdings(found[0]) if found else ():
-        product, facts = offer.product, needed_facts(offer, balances, problem.end)
-        net = earn(product, facts, balances, problem.end).net
-        for fact in facts.union(product.requires):
-            kept = 0 if fact in product.requires else earn(product, facts - {fact}, balances, problem.end).net
-            note(fact, product, net - kept)
-        if any(later < earlier for (_, earlier), (_, later) in pairwise(balances)):
-            note(LIMIT_LIFT, product, 0)
-    return sketch
+    if not found:
+        return _Sketch(0, [], problem.end)
+    return _Sketch(found[0].gain, list(holdings(found[0])), problem.end)
 
 
 def _roughly(won: float) -> int:

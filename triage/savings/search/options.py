@@ -100,8 +100,8 @@ class Option:
 
     def _short_of(self, bound: int, shares: list[float]) -> list[int]:
         """The principals that grow to the bound with these shares of their gross interest."""
-        spans = zip(self.starts, [*self.starts[1:], self.end], self.curves, strict=True)
-        gross = sum((stop - first) * float(np.interp(bound, *curve)) for first, stop, curve in spans)
+        spans = zip(self.starts, [*self.starts[1:], self.end], self.schedules, strict=True)
+        gross = sum((stop - first) * _daily(schedule, bound) for first, stop, schedule in spans)
         return [int(bound * exp(-share * gross / bound)) // UNIT * UNIT for share in shares]
 
 
@@ -130,6 +130,11 @@ def changes(offer: Offer, opened: date, end: date) -> tuple[date, ...]:
 def _in_force(offer: Offer, opened: date, day: date) -> tuple[rates.Schedule, tuple[Floats, Floats]]:
     schedule = rates.schedule(offer.product, offer.facts, opened, day)
     return schedule, daily_curve(schedule)
+
+
+@lru_cache(maxsize=8192)
+def _daily(schedule: rates.Schedule, balance: int) -> float:
+    return float(rates.yearly_interest(schedule, balance)) / law.DAYS_A_YEAR
 
 
 @lru_cache(maxsize=256)
