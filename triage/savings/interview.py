@@ -19,7 +19,7 @@ from triage.savings.search.offers import Offer, Problem, contenders
 from triage.savings.search.tree import Freedom, can_switch, drafts
 
 MAX_QUESTIONS = 8
-_TIME_LIMIT = 0.25  # Seconds for each search.
+_TIME_LIMIT = 1.0  # Seconds of CPU for each search: a backstop, far above the usual need.
 _LEAST_SHARE = 0.005  # Of the plan's gain: a fact that is worth less isn't worth a question.
 _LEAST_WON = 100
 _TIRED_AFTER = 5  # Questions. From then on, stop once the known facts give

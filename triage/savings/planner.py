@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
-from time import monotonic
+from time import thread_time
 
 from triage.savings import law, rates
 from triage.savings.calendar import next_opening
@@ -20,7 +20,7 @@ from triage.savings.search.offers import Offer, Problem, offers_of
 from triage.savings.search.polish import polish
 from triage.savings.search.tree import Draft, can_switch, drafts
 
-TIME_LIMIT = 2.0  # Seconds for each kind of plan.
+TIME_LIMIT = 2.0  # Seconds of CPU for each kind of plan, so that a busy machine gives the same plans.
 _DRAFTS = 3  # The search's figures are close, not exact, so its runners-up are priced too.
 _TIE = 3e-4
 
@@ -101,12 +101,12 @@ def _is_split(plan: Plan, problem: Problem) -> bool:
 
 def _improve(simpler: Plan, name: Kind, problem: Problem, today: date, seconds: float) -> Plan:
     """The best plan of this kind, which is the simpler one again unless another earns more."""
-    began = monotonic()
+    began = thread_time()
     found, proven = drafts(
         problem, "all" if name == "switch" else "none", keep=_DRAFTS, seconds=seconds * 0.7
     )
     polished = [polish(problem, draft, began + seconds) for draft in found[: None if proven else 1]]
-    proven = proven and monotonic() <= began + seconds
+    proven = proven and thread_time() <= began + seconds
     plans = (
         _lay_out(name, problem, list(holdings(d)), today) for d in sorted(polished, key=lambda d: -d.gain)
     )
@@ -178,7 +178,7 @@ def _account(offer: Offer, balances: Balances, end: date, today: date) -> Accoun
     product, opened = offer.product, balances[0][0]
     facts = needed_facts(offer, balances, end)
     interest = earn(product, facts, balances, end)
-    won_days = sum(stretch.days * stretch.principal for stretch in interest.stretches)
+    fullest = [(opened, max(won for _, won in balances))]
     paid = {part.bonus for part in interest.parts if part.bonus}
     stops = [stop for bonus in paid if (stop := rates.bonus_period(bonus, opened)[1]) < end]
     return Account(
@@ -192,9 +192,8 @@ def _account(offer: Offer, balances: Balances, end: date, today: date) -> Accoun
         gross=interest.gross,
         tax=interest.tax,
         net=interest.net,
-        rate=float(round(interest.rate, 4)),
-        average_rate=round(interest.gross * law.DAYS_A_YEAR * 100 / won_days, 2),
-        rate_without_bonuses=float(round(earn(product, frozenset(), balances, end).rate, 4)),
+        rate=float(round(earn(product, facts, fullest, end).rate, 4)),
+        rate_without_bonuses=float(round(earn(product, frozenset(), fullest, end).rate, 4)),
         top_rate=_top_rate(product, opened),
         bonus_ends_on=min(stops, default=None),
         relies_on=tuple(sorted(facts.union(f for f in product.requires if kind(f) == "first_customer"))),

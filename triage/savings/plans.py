@@ -43,8 +43,7 @@ class Account(Earnings):
     stale: bool
     opens_on: date
     balances: tuple[Balance, ...]
-    rate: float  # Blended over the principal, at its highest.
-    average_rate: float  # Over all the days and balances.
+    rate: float  # Blended over the largest principal, on its best day.
     rate_without_bonuses: float  # Like `rate`, if the saver meets no condition.
     top_rate: float  # On the best slice, with every condition met.
     bonus_ends_on: date | None  # The first day without a bonus that the account earned.

@@ -137,7 +137,7 @@ def weighing(visit: Visit) -> Call | None:
 
 AGENT = Specialist(
     key="comparator",
-    name={"ko": "비교 담당", "en": "Comparator"},
+    name={"ko": "비교 담당", "en": "Comparison"},
     description="Weighs the plans; explains the recommendation, compares plans, prices what-ifs.",
     instructions="You weigh new plans with weigh_plans and pass them to formatter. Answer why and which is "
     "better with explain_choice, and hypotheticals with what_if. The recommendation is the tool's, not yours."

@@ -96,7 +96,10 @@ def restarts(visit: Visit) -> Call | None:
 
 def updates(visit: Visit) -> Call | None:
     changes = visit.reading.changes
-    if changes or (visit.asks("advise") and not visit.state.progress.question):
+    is_under_way = (
+        visit.state.progress.question or visit.asks("skip_questions") or "record_reply" in visit.done
+    )
+    if changes or (visit.asks("advise") and not is_under_way):
         return Call("update_request", {"changes": changes.model_dump(exclude_none=True)})
     return None
 

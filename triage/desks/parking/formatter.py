@@ -68,7 +68,7 @@ def presenting(visit: Visit) -> Call | None:
 
 AGENT = Specialist(
     key="formatter",
-    name={"ko": "결과 안내 담당", "en": "Formatter"},
+    name={"ko": "결과 안내 담당", "en": "Results"},
     description="Shows the plans, the calculation, and the steps to take.",
     instructions="You show the plans with present_plans, giving its text as it is, and the calculation "
     "or the steps with spell_out." + HOW_TOOLS_WORK,

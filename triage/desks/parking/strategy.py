@@ -20,7 +20,7 @@ def plans(visit: Visit) -> Call | None:
 
 AGENT = Specialist(
     key="strategy",
-    name={"ko": "플랜 설계 담당", "en": "Strategy"},
+    name={"ko": "플랜 설계 담당", "en": "Planning"},
     description="Builds the three plans once the questions are over.",
     instructions="You build the plans with build_plans and pass them to comparator. Design none yourself."
     + HOW_TOOLS_WORK,

@@ -2,7 +2,7 @@
 
 from itertools import combinations, pairwise
 from math import inf
-from time import monotonic
+from time import thread_time
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def polish(problem: Problem, draft: Draft, deadline: float) -> Draft:
         else:
             pick = np.where(unprotected, -inf, scores).argmax()
             best = draft._replace(gain=float(scores[pick]), balances=tried[pick])
-            if scores[pick] <= scores[0] + 1 or monotonic() > deadline:
+            if scores[pick] <= scores[0] + 1 or thread_time() > deadline:
                 break
         balances = tried[pick]
     return best

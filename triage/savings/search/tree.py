@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
 from math import inf
-from time import monotonic
+from time import thread_time
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -42,7 +42,7 @@ def drafts(problem: Problem, freedom: Freedom, *, keep: int, seconds: float) -> 
     """Up to `keep` plans that are close to the best, best first, and whether the search came to its end."""
     if problem.first_opening >= problem.end or not problem.offers:
         return [], True
-    tree = _Tree(problem, freedom, keep, monotonic() + seconds)
+    tree = _Tree(problem, freedom, keep, thread_time() + seconds)
     tree.grow((), tree.cost, np.arange(len(tree.options)))
     return [draft for _, draft in tree.found.values()], tree.complete and not tree.timed_out
 
@@ -114,7 +114,7 @@ class _Tree:
         return float(priced[:, :past].min(axis=0).sum() + total.min())
 
     def _out_of_time(self) -> bool:
-        self.timed_out = bool(self.found) and monotonic() > self.deadline
+        self.timed_out = bool(self.found) and thread_time() > self.deadline
         return self.timed_out
 
     def _slots(self, chosen: tuple[int, ...]) -> list[int]:

@@ -20,19 +20,19 @@ def heading(advice: Advice, say: Texts) -> str:
 
 def remark(advice: Advice, plan: WeighedPlan, say: Texts) -> str:
     """Stands in for the accounts of a plan that has none of its own."""
+    if not plan.accounts:
+        return say("plan.stay")
     if plan.kind == "switch" and advice.switch_equals_split:
         return say("plan.same_as_split" if advice.assumptions.limit_lift else "plan.same_without_lift")
     if plan.kind == "split" and plan.accounts == advice.plans[0].accounts:
         return say("plan.same_as_single")
-    return "" if plan.accounts else say("plan.stay")
+    return ""
 
 
 def account(account: Account, say: Texts) -> str:
     amounts = " → ".join(short_won(balance.amount, say) for balance in account.balances)
     bare, paid = rate(account.rate_without_bonuses), rate(account.rate)
     key = "account.plain" if bare == paid else "account.until" if account.bonus_ends_on else "account.bonus"
-    if len(account.balances) > 1:  # The best day's rate would flatter a balance that changes.
-        key, paid = "account.varies" if bare == paid else "account.varies_bonus", rate(account.average_rate)
     return say(key, name=name(account), amounts=amounts, rate=paid, bare=bare, day=account.bonus_ends_on)
 
 
@@ -96,6 +96,8 @@ def conditions(plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
 
 def warnings(plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
     """The transfer limit comes first, and once, for the account that takes longest to empty."""
+    if not plan.accounts:
+        return []
     withdrawals = [each for each in plan.warnings if each.code == "final_withdrawal_limit"]
     shown = sorted(withdrawals, key=lambda each: -(each.amount or 0))[:1]
     lines = [warning(each, plan, say) for each in shown + [w for w in plan.warnings if w not in withdrawals]]
