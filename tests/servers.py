@@ -48,12 +48,15 @@ class Server:
     def records(self):
         return [json.loads(line) for line in self.log.splitlines() if line.startswith("{")]
 
+    def command(self):
+        flags = ["--port", str(self.port), "--workers", str(self.workers)]
+        return [sys.executable, "-m", "service", "serve", *flags]
+
     def launch(self):
         """Start the process without waiting for it. After `kill` or `stop`, this restarts it."""
-        flags = ["--port", str(self.port), "--workers", str(self.workers)]
         with self.log_file.open("ab") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "service", "serve", *flags],
+                self.command(),
                 cwd=self.folder,
                 env=self.environment,
                 stdin=subprocess.DEVNULL,

@@ -1,0 +1,40 @@
+"""The service that a tutorial gives: the SDK behind FastAPI and a dict, with no durability and no traces."""
+
+import secrets
+
+from agents import Agent, RunConfig, Runner, set_default_openai_client, set_trace_processors
+from fastapi import FastAPI
+from openai import AsyncOpenAI
+from pydantic import BaseModel
+
+set_trace_processors([])
+set_default_openai_client(AsyncOpenAI(), use_for_tracing=False)
+config = RunConfig(model="scripted", tracing_disabled=True)
+
+front_desk = Agent(name="front_desk", instructions="Greet, and hand off to the right specialist.")
+billing = Agent(name="billing", instructions="Answer questions on invoices.", handoff_description="Invoices.")
+support = Agent(name="support", instructions="Answer technical questions.", handoff_description="Faults.")
+for agent in (front_desk, billing, support):
+    agent.handoffs = [other for other in (front_desk, billing, support) if other is not agent]
+
+app = FastAPI()
+sessions = {}
+
+
+class Message(BaseModel):
+    message: str
+    session_id: str | None = None
+
+
+@app.post("/api/chat")
+async def chat(body: Message):
+    session_id = body.session_id or secrets.token_hex(16)
+    agent, previous = sessions.get(session_id, (front_desk, None))
+    result = await Runner.run(agent, body.message, previous_response_id=previous, run_config=config)
+    sessions[session_id] = (result.last_agent, result.last_response_id)
+    return {"answer": result.final_output, "session_id": session_id, "agent": result.last_agent.name}
+
+
+@app.get("/healthz")
+async def health():
+    return {"status": "ok"}
