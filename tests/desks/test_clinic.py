@@ -62,6 +62,12 @@ async def test_follow_ups_stay_and_each_gets_its_own_passage(clinic, start, open
     assert {reply.answer.isascii() for reply in replies} == {opening.isascii()}
 
 
+@pytest.mark.parametrize("padding", ["1", "a", "가", "열은 없고 "])
+async def test_an_emergency_is_found_at_the_end_of_the_longest_message(clinic, start, padding):
+    reply = await (await start(clinic)).chat(f"{(padding * 3900)[:3900]}. 숨을 못 쉬겠어요")
+    assert reply.agent == "emergency"
+
+
 async def test_every_answer_in_an_emergency_gives_the_numbers(clinic, start):
     engine, session_id = await start(clinic), None
     for message in ["죽고 싶어요", "너무 힘들어요", "기다리는 동안 뭘 하죠", "고마워요"]:

@@ -113,6 +113,7 @@ async def test_documents_answer_with_their_source_or_say_that_nothing_fits(desk,
 async def test_what_needs_an_llm_says_so_and_the_rest_works(desk, start):
     mixed = desk(f"{LIBRARY}web_search = true")
     loans, rooms = await talk(await start(mixed), "renew my loan", "reserve a study room")
+    assert [agent["needs_llm"] for agent in mixed.describe()["agents"]] == [False, False, True]
     assert mixed.needs_llm and not desk(LIBRARY).needs_llm
     assert "OPENAI_API_KEY" in rooms.answer and "OPENAI_API_KEY" not in loans.answer
 

@@ -47,6 +47,10 @@ def test_codes_keep_their_zeros_and_gaps_are_null(load):
     assert rows(load("code,n\n007,n/a\n120,2\n130,3"))[0] == {"code": "007", "n": None}
 
 
+def test_letter_case_does_not_split_a_value(load):
+    assert load("a,b\n1,Paid\n2,paid").query("SELECT count(*) n FROM sales WHERE b = 'paid'") == '{"n": 2}'
+
+
 def test_text_among_numbers_is_pointed_out_to_the_model(load):
     assert "n also holds text" in load("a,n\nx,1\ny,2\nz,about 3").schema
 

@@ -88,8 +88,8 @@ class _Classifier:
         self._keys = list(dict.fromkeys(key for _, key in examples))
         # A few examples can't tell grammar from subject, and cover few wordings: so count grammar for
         # less and accept a looser fit. Both rise with the number of examples, up to 10,000.
-        self._grammar = min(math.log10(len(examples) + 2) / 4, 1)
-        self._threshold = 0.09 + 0.18 * self._grammar
+        plenty = min(math.log10(len(examples) + 2) / 4, 1)
+        self._grammar, self._threshold = 0.15 + 0.85 * plenty**4, 0.09 + 0.18 * plenty
         found = Counter(name for text, _ in examples for name in self._features(text))
         self._columns = {name: column for column, name in enumerate(found)}
         self._rarity = 1 + np.log((1 + len(examples)) / (1 + np.array([*found.values(), 1])))

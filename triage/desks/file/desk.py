@@ -4,6 +4,7 @@ import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from agents import Tool, WebSearchTool
 
@@ -46,7 +47,17 @@ class FileDesk(Desk[NoState]):
 
     @property
     def needs_llm(self) -> bool:
-        return any(map(_needs_llm, self._file.specialists.values())) or self._file.front_desk.has_llm_tools
+        return any(map(self._needs_llm, self._agents))
+
+    def describe(self) -> dict[str, Any]:
+        described = super().describe()
+        for agent in described["agents"]:
+            agent["needs_llm"] = self._needs_llm(agent["key"])
+        return described
+
+    def _needs_llm(self, key: str) -> bool:
+        agent = self._agents[key]
+        return agent.has_llm_tools or not (agent.reply or agent.documents or key == FRONT_DESK)
 
     async def begin(self, turn: Turn[NoState]) -> None:
         if self._urgent:
@@ -112,7 +123,7 @@ class FileDesk(Desk[NoState]):
             best = next((hit for hit in hits if _is_in(turn.language, hit.passage.title)), hits[0]).passage
             passage = texts("passage", text=best.text, source=source_of(best))
             return f"{reply}\n\n{passage}".strip() if is_new_subject or agent.urgent else passage
-        if _needs_llm(agent) and (turn.agent != FRONT_DESK or agent.has_llm_tools):
+        if self._needs_llm(turn.agent):
             return f"{reply}\n\n{texts('needs_llm')}".strip()
         if turn.agent == FRONT_DESK:
             if turn.work is None:
@@ -158,10 +169,6 @@ class FileDesk(Desk[NoState]):
         )
         about = [text for text in (*agent.name.values(), agent.description, *titles) if text]
         return Route(agent.examples or about, agent.patterns, agent.urgent)
-
-
-def _needs_llm(agent: AgentTable) -> bool:
-    return agent.has_llm_tools or not (agent.reply or agent.documents)
 
 
 def _titles(index: Index, language: str) -> str:

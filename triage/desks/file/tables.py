@@ -57,7 +57,7 @@ def _load(database: sqlite3.Connection, path: Path) -> str:
     definition = f'"{table}" (' + ", ".join(f'"{name}" {kind}' for name, kind in kinds.items()) + ")"
     rows = list(zip(*columns.values(), strict=True))
     try:
-        database.execute(f"CREATE TABLE {definition}")
+        database.execute(f"CREATE TABLE {definition}".replace('" TEXT', '" TEXT COLLATE NOCASE'))
         database.executemany(f'INSERT INTO "{table}" VALUES ({", ".join("?" * len(columns))})', rows)
     except sqlite3.Error as error:
         raise InvalidInput(f"{path}: {error}") from error

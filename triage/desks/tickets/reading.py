@@ -95,7 +95,7 @@ def _read_counts(text: str) -> tuple[list[tuple[str, int]], bool]:
         last = rx(rf"(.*?)({_NUMBER})(?:건|\W*$)").match(item)
         found = last or rx(rf"(?:.*?\s)??({_NUMBER})\s(?=[A-Za-z])(.+)").match(item)
         label, number = (found.groups() if last else found.groups()[::-1]) if found else (item, "")
-        label = rx(_PADDING).sub("", label)
+        label = rx(_PADDING).sub("", label[-200:])
         if number and label and not re.fullmatch(r"(?i).*\b(?:총|전체|합계|모두|total)", label):
             counts.append((label[:80], int(number)))
         is_plain &= not label or (bool(number) and len(label.split()) <= 2)
