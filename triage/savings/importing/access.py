@@ -16,18 +16,18 @@ _BY_NAME = {
 }
 _BY_TARGET = {
     "business": r"^사업자등록증",
-    "group": r"모임|동호회",
+    "group": r"(?<!단체\()(?:모임|동호회)",
     "occupation": r"""군인|장병|공무원|교직원|임직원|의사|약사|근로자|소득자|직장인|재직|근무|종사자|학생
         |농업인|어업인|라이더|프리랜서|소상공인""",
     "other": r"""대상자|수급|수령|미성년|청소년|어린이|아동|자녀|부모|임산부|장애인|유공자|조합원|여성|남성
         |주민(?!등록)|시민|도민|서민|대출|추천|초대|당첨|선정|받은|중인|(?<![및,·/내])(?<!또는)외국인
         |(?<!국내)(?<!국내에)거주하는
         # Any other "those who …", unless all they do is sign up.
-        |(?<![없또])(?<!이용하|사용하|거주하|가입하|개설하|거래하|신규하|희망하|하고있|명확인)
+        |(?<![없또])(?<!이용하|사용하|거주하|가입하|개설하|거래하|신규하|희망하|하고있|명확인|지고있)(?<![스킹]에가입)
          [는둔된](?:실명|개인|고객|만\d|자|분)""",
 }
 _ANYONE = r"""개인(?!사업|기업|형)|제한없|없음|누구나|내국인|거주자|세이상|모든|전체|실명
-    |국민|비대면|뱅[킹크]|카드|^[-|]*$"""
+    |국민|비대면|뱅[킹크]|카드|앱|톡톡|두지않|^전고객|^일반|^[-|]*$"""
 _BY_NAME_ALONE = r"청년|시니어|실버|연금|군인|장병|학생|아이|자녀|근로자|직장인|young"
 # Who may not open it says nothing of who may.
 _EXCLUDED = r"""\([^()]*(?:제외|불가|포함|제한[^없])[^()]*\)
@@ -92,7 +92,7 @@ def _restriction(listing: Listing, allowed: str) -> str | None:
         allowed
     ):
         return "business"
-    if rx("모임(?:장|원|통장)").search(listing.rates + listing.notes):
+    if rx("모임[장원]").search(listing.rates + listing.notes):
         return "group"
     if "도전" in listing.limit:
         return "challenge"
@@ -113,7 +113,7 @@ def _channel(ways: str) -> str:
 
 def _balance_limits(listing: Listing) -> dict[str, int]:
     stated = r"""(?:가입|예치|입금|보관|저축|납입)(?:가능)?(?:한도|금액)
-        |최[저소](?:가입|예치)|최[고대]한도|까지(?:입금|예치|보관)"""
+        |최[저소](?:가입|예치)|최[고대]한도|까지(?:입금|예치|보관)|이상가입가능"""
     found = [line for line in lines(f"{listing.rates}\n{listing.notes}") if rx(stated).search(line)] + lines(
         listing.limit
     )

@@ -1,11 +1,11 @@
 """Bonuses from terms: what each needs, which balances it covers and when it is paid."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from triage.language.text import rx
 from triage.savings.importing.clauses import RATE, Clause
-from triage.savings.importing.limits import Fields, apply_remarks, balance_ranges, narrow, own_limits
+from triage.savings.importing.limits import Fields, apply_remarks, narrow, own_limits
 from triage.savings.importing.phrases import (
     DENIED,
     dates_in,
@@ -19,6 +19,7 @@ from triage.savings.importing.phrases import (
 _EITHER = r"또는|혹은|이나|거나|택[1일]|중(?:에서)?(?:어느)?(?:[1한하]|택)|[1한](?:가지|개)(?:이상|만)?충족"
 _EXCLUSIVE = r"택[1일]|중복(?:적용|우대|제공)?[은이]?(?:불가|안|되지|하지|없)|중(?:가장)?높은"
 _FOR_EVERYONE = r"(?:이예금|모든|전)가입(?:고객|자)(?:에게)?[:연\d]|조건없[이음]|누구나"
+_EACH = r"각(?:항목|조건|각|연?[\d.]+%)|(?:항목|조건)[별당]"
 _WAIVED = r"(?:관계|상관)없이|기본제공"  # Of the conditions, in the first months.
 _COUNTS = {"2": 2, "두": 2, "3": 3, "세": 3, "4": 4, "네": 4}
 
@@ -43,6 +44,10 @@ def read_bonuses(blocks: list[Block], notes: list[str]) -> Bonuses:
     sized = [(block, clause) for block, clause in offers if not _is_summary(clause, block)]
     most = [clause.rate for block, clause in offers if clause.role == "most" and (block, clause) not in sized]
     found = Bonuses(cap=max(most) if sized and most else None)
+    if len(offers) == 1 and not sized and rx(_EACH).search(offers[0][1].text):
+        block, each = offers[0]
+        named = [(number, line) for number, line in enumerate(block.lines) if facts_in(line)]
+        sized = [(block, replace(each, text=line, line=number)) for number, line in named]
     if offers and not sized:  # Only "up to 1%" is said, so that is one bonus with every condition.
         sized = [max(offers, key=lambda offer: (offer[1].role == "most", offer[1].rate))]
     for block, clause in sized:
@@ -52,8 +57,11 @@ def read_bonuses(blocks: list[Block], notes: list[str]) -> Bonuses:
     _group(found.items, sized)
     apply_remarks(found.items, _remarks(blocks, sized, notes))
     _share_with_neighbours(found.items, sized)
-    if len(sized) == 1 and not sized[0][1].balance:
-        found.items = _or_by_balance(found.items[0], _all_lines(blocks))
+    for number, (_, clause) in enumerate(sized):
+        item = found.items[number]
+        if least := _balance_instead(_all_lines(blocks) if len(sized) == 1 else [clause.text]):
+            item |= {"group": item.get("group", f"ways-{number + 1}"), "min_balance": 0}
+            found.items.append(item | {"needs": [], "any_of": [], "at_least": 1, "min_balance": least})
     return found
 
 
@@ -72,10 +80,9 @@ def _all_lines(blocks: list[Block]) -> list[str]:
 
 def _is_summary(clause: Clause, block: Block) -> bool:
     """Whether, like "at most 0.5%" and "0.1% each", it describes the other bonuses."""
-    if facts_in(clause.text):
-        steps = [other for other in block.offers if other.heading == clause.text and not facts_in(other.text)]
-        return clause.role == "most" and bool(steps)
-    return clause.role == "most" or bool(rx("각(?:항목|조건|각)|(?:항목|조건)[별당]").search(clause.text))
+    if clause.facts:
+        return clause.role == "most" and any(c.heading == clause.text and not c.facts for c in block.offers)
+    return clause.role == "most" or bool(rx(_EACH).search(clause.text))
 
 
 def _own_lines(clause: Clause, block: Block) -> list[str]:
@@ -93,7 +100,7 @@ def _own_lines(clause: Clause, block: Block) -> list[str]:
 
 def _conditions(clause: Clause, block: Block, unsized: list[str]) -> Fields:
     own = _own_lines(clause, block)
-    if rx(_FOR_EVERYONE).search(clause.text) and not facts_in(clause.text):
+    if rx(_FOR_EVERYONE).search(clause.text) and not clause.facts:
         return {}
     for text in own[:2]:
         if facts := facts_in(text):
@@ -148,7 +155,7 @@ def _timing(clause: Clause, block: Block, blocks: list[Block], notes: list[str])
     own = _own_lines(clause, block)
     shared = [line for b in blocks if all(_is_summary(c, b) for c in b.offers) for line in b.lines]
     shared += [line for line in block.lines if line.startswith("※") and line not in own]
-    shared = [line for line in shared + notes if rx("우대|이벤트|특별|적용기간|제공").search(line)]
+    shared = [line for line in shared + notes if rx("우대|이벤트|특별|적용기간|제공|한함|한하").search(line)]
     periods = (period_in(line) for line in own + shared if not rx(_WAIVED).search(line))
     timing: Fields = next(filter(None, periods), {})
     for line in reversed(own + shared):
@@ -166,7 +173,7 @@ def _group(items: list[Fields], sized: list[tuple[Block, Clause]]) -> None:
     keys: list[object] = []
     for item, (block, clause) in zip(items, sized, strict=True):
         either = any(rx(_EXCLUSIVE).search(line) for line in block.lines)
-        own = facts_in(clause.text)
+        own = clause.facts
         unnamed = item.get("needs") == ["other"] and not clause.balance and "₩" not in clause.text
         ladder = (str(item.get("needs")), str(item.get("any_of")), "" if own else clause.heading)
         keys.append(
@@ -186,7 +193,7 @@ def _remarks(blocks: list[Block], sized: list[tuple[Block, Clause]], notes: list
         free = [(n, line) for n, line in enumerate(block.lines) if n not in taken]
         remarks += [line for n, line in free if n in summaries or not rx(RATE).search(line)]
     return remarks + [
-        line for line in notes if rx("우대|최고(?:금리|이율)|^[^%]*(?:적용|제공)[^%]*$").search(line)
+        line for line in notes if rx("우대|최고(?:금리|이율)|^[^%]*(?:적용|제공|기본금리)[^%]*$").search(line)
     ]
 
 
@@ -201,12 +208,13 @@ def _share_with_neighbours(items: list[Fields], sized: list[tuple[Block, Clause]
                 narrow(item, source)
 
 
-def _or_by_balance(item: Fields, lines: list[str]) -> list[Fields]:
-    """In "any one of these", keeping a balance may be one of the ways."""
-    text = "".join(lines)
-    spans = [span for line in lines if not facts_in(line) for span in balance_ranges(line)]
-    least = max((span.over + 1 for span in spans if span.over and not span.up_to), default=0)
-    if not least or rx(DENIED).search(text) or not rx("중[1한](?:가지|개)|중(?:어느)?하나").search(text):
-        return [item]
-    item |= {"group": "either", "min_balance": 0}
-    return [item, item | {"needs": [], "any_of": [], "min_balance": least}]
+def _balance_instead(lines: list[str]) -> int:
+    """In "this or that" and "any one of these", keeping a balance may be one of the ways."""
+    text = "|".join(lines)
+    if rx("필수|모두|[고손][객님]에게?[만한]").search(text):
+        return 0
+    if not rx("중[1한](?:가지|개)|중(?:어느)?하나").search(text):
+        lines = [line for line in lines if rx("또는|거나").search(line) and "및" not in line]
+    ways = [way for line in lines for way in rx("또는|거나").split(line) if not rx(DENIED).search(way)]
+    spans = [span for way in ways if is_plain(way) and rx("잔액|평잔").search(way) for span in ranges(way)]
+    return max((span.over + 1 for span in spans if span.over and not (span.up_to or span.is_part)), default=0)

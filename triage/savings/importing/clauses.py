@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
@@ -11,7 +12,8 @@ from triage.savings.importing.phrases import Range, facts_in, is_about_balance, 
 
 Role = Literal["base", "bonus", "total", "most", "plain"]
 RATE = r"(?<![\d.₩])(\d{1,2}(?:\.\d{1,4})?)%(p(?!ay))?"
-_NOT_INTEREST = r"과세|세율|소득세|원천징수|수수료|환율|환전|할인|캐시백|적립률|포인트적립|연체|해지|세후"
+_NOT_INTEREST = r"""과세|세율|소득세|원천징수|수수료|환율|환전|할인|캐시백|적립률|포인트적립|연체|해지|세후
+    |만기후|^[•※,/]?법인(?!.{0,2}개인)"""
 EXAMPLE = r"^[•※(\[]*(?:예시|예[):]|예를들|ex[).:])|₩\d+[을를]?(?:예치|입금)(?:시|하면).*%"
 _ROLES: dict[Role, str] = {
     "total": r"(?:=|→|최종|합계|포함(?:하여|시)?|적용시)(?:적용)?(?:금리|이율|이자율)?",
@@ -30,9 +32,9 @@ class Clause:
     heading: str  # The line without a rate that it stands under.
     balance: Range | None  # The balances that it speaks of.
 
-    @property
+    @cached_property
     def facts(self) -> list[str]:
-        return facts_in(self.text) or facts_in(self.heading)
+        return facts_in(self.text)
 
 
 def clauses(block: list[str]) -> Iterator[Clause]:

@@ -1,5 +1,6 @@
 """Which balances a bonus covers. Each range is read the narrower way when the words allow two."""
 
+from itertools import product
 from typing import Any
 
 from triage.language.text import rx
@@ -20,7 +21,7 @@ def own_limits(clause: Clause, neighbours: list[str]) -> Fields:
     """The ranges in the clause itself, and a least balance in the lines that explain it."""
     limits: Fields = {}
     for line in neighbours:
-        for found in balance_ranges(line) if not rx("^※|%").search(line) else ():
+        for found in balance_ranges(line) if not rx("^※|%|수수료").search(line) else ():
             if found.over and not found.up_to and not rx(DENIED).search(line, found.end):
                 limits = _limits(found, line)
     averaged = "".join(rx("평잔|월말|평균").findall(clause.heading))
@@ -35,9 +36,9 @@ def apply_remarks(items: list[Fields], remarks: list[str]) -> None:
     rows = [line for line in remarks if "%" in line and not rx(DENIED).search(line)]
     passed = {found.over for line in rows for found in ranges(line) if found.is_part and found.over}
     for line in remarks:
-        for limits in _remark_limits(rx(_BARE_LIMIT).sub(r"\1이하", line), passed):
-            for number, item in enumerate(items, 1):
-                narrow(item, limits if _is_meant(number, line) else {})
+        meant = [item for number, item in enumerate(items, 1) if _is_meant(number, line)]
+        for limits, item in product(_remark_limits(rx(_BARE_LIMIT).sub(r"\1이하", line), passed), meant):
+            narrow(item, limits)
 
 
 def narrow(item: Fields, limits: Fields) -> None:
@@ -47,8 +48,9 @@ def narrow(item: Fields, limits: Fields) -> None:
 
 
 def _remark_limits(line: str, passed: set[int]) -> list[Fields]:
-    if rx(_OTHER_LIMITS).search(line):
-        return []
+    if rx(_OTHER_LIMITS).search(line):  # The bonus's own limit may share the line.
+        parts = rx(",|및").split(line)
+        line = ",".join(part for part in parts if "우대" in part and not rx(_OTHER_LIMITS).search(part))
     stated = [_limits(found, line) for found in balance_ranges(line) if found.up_to not in passed]
     if rx("우대|적용(?:구간|금액|범위)").search(line) and not facts_in(line) and "%" not in line:
         return stated

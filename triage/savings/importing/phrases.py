@@ -19,8 +19,9 @@ _RANGE = rf"""(?P<cap>(?:최대|최고|한도)[는은:(]?|(?<![\d상과터])~)?{
 _BALANCE = r"잔액|잔고|평잔|예치금?|예금액|보관"
 _ACTIVITY = r"""실적|이체|결제|입금|사용|이용|급여|연금|납부|납입|불입|승인|건당|건별|송금|충전|매출|소득
     |출금|대출|적금|정기예금|펀드|자산|수신|지정금액|총|카드|페이|(?<!\d)월$"""
-DENIED = r"미적용|미제공|미지급|않|제외|불가|없음|기본(?:금리|이율|이자율)"
+DENIED = r"미적용|미제공|미지급|않|제외|불가|없음|기본(?:금리|이율|이자율)(?![+에])"
 _DATE = r"(?<![\d.])((?:20)?[123]\d)[./년-](\d{1,2})[./월-](\d{1,2})(?![\d%])[.일]?(?:\([월화수목금토일]\))?"
+_LAST_DAY = r"까지|이내|이전|한|[^\d]{0,20}(?:종료|중단|폐지)"
 _PLAIN_WORDS = r"""매일|매월말?|일별|월말|최종|예금|예치금?|잔액|잔고|평잔|평균
     |금액|구간|단계|차등|상이|적용|금리|이[율자]
     |기본|약정|우대(?!형)|추가|가산|제공|지급|드리고|드립니다|합니다
@@ -73,6 +74,7 @@ def lines(text: str) -> list[str]:
     )
     text = rx(r"[∼〜～]").sub("~", rx(r"%\s?(?:포인트|point)").sub("%p", text)).replace("퍼센트", "%")
     text = text.replace("↓", "이하").replace("↑", "초과")
+    text = rx(r"(?<![\d,])(20[23]\d)([01]\d)([0-3]\d)(?!\d|\s?원)").sub(r"\1.\2.\3", text)
     found = (_squeeze(_mark_sums(" ".join(line.split()))) for line in text.splitlines())
     # A rate on a line of its own belongs to the range above it.
     text = rx(r"(?<=[하과만상분:])\n+•?(?=연?[\d.]+%p?(?:\n|$))").sub("", "\n".join(found))
@@ -104,9 +106,9 @@ def _spell_out(line: str) -> str:
     line = rx(r"(?<=[:=연하과분만상율리])(\d\.\d{1,3})(?![\d.%일월년개배])").sub(r"\1%", line)
     line = rx(r"(?<![\d.₩])(\d\.\d{1,3}|\d)(?=~연?\d{1,2}(?:\.\d{1,3})?%)").sub(r"\1%", line)
     line = rx(r"(₩\d+초과)(?:시|하는경우)에?는?,?(?:\1|그?초과)(?=분|금액|하는|한)").sub(r"\1", line)
-    if "₩" in line and "%" not in line and "우대" not in line:
-        line = rx(r"무이자|이자[가를는]?(?:미지급|없음|지급하지않|지급되지않)").sub(":0%", line)
-    return line
+    line = rx(r"₩\d+(?=범위|에대[해하]|에만|\)구간)|(?:(?<=%\()|(?<=%p\())₩\d+(?=\))").sub(r"\g<0>이하", line)
+    unpaid = r"무이자|이자[가를는]?(?:미지급|없음|지급(?:하지|되지)?(?:않|아니|안))"
+    return rx(rf"(₩\d+(?:미만|이하|초과)(?:(?!우대)[^₩%\d]){{0,14}}?)(?:{unpaid})").sub(r"\1:0%", line)
 
 
 def _name_the_rest(text: str) -> str:
@@ -118,7 +120,7 @@ def _name_the_rest(text: str) -> str:
             last = match["sum"] + ("이상" if match[0].endswith("미만") else "초과")
         return match[0] if match["sum"] or not last else last + (match["part"] or "")
 
-    rest = r"(?<=[\n•,/%)])(?:그?초과|그?이상|그외|나머지(?P<part>금액)?)(?=[분금액시은는:연\d])"
+    rest = r"(?<=[\n•,/%)용])(?:그?초과|그?이상|그외|나머지(?P<part>금액)?)(?=[분금액시은는:연\d])"
     return rx(rf"(?P<sum>₩\d+)(?:이하|까지|이내|미만)|{rest}").sub(name, text)
 
 
@@ -150,6 +152,8 @@ def _bounds(match: Match[str]) -> tuple[int | None, int | None]:
 def is_about_balance(found: Range, line: str, heading: str = "") -> bool:
     """Whether a range tests the balance, rather than spending, salary and the like."""
     before, after = line[: found.start], line[found.end :]
+    if rx(r"(?:이체|출금|인출)(?:한도|최대)[는은:(]?₩").search(line, max(found.start - 6, 0), found.end):
+        return False
     if found.is_part and not rx(rf"[을를이]?(?:{_ACTIVITY})").match(after):
         return True
     if rx(rf"[의인]?(?:{_BALANCE}|유지)").match(after) or (
@@ -207,16 +211,17 @@ def _months(count: str, unit: str) -> int:
 def dates_in(line: str) -> dict[str, date]:
     """An event's dates, as fields of a `Bonus`. Unless they are said to be for signing up, they end it."""
     days: dict[str, date] = {}
-    line = rx(r"(\d년\d\d?월)말?(?=까지)").sub(r"\g<1>28일", line)
+    line = rx(r"(?<=20\d\d년)(?:연?말|(?=까지))").sub("12월", line)
+    line = rx(r"(\d년\d\d?월)(?!\d)(?:말일?)?").sub(r"\g<1>28일", line)
     for match in rx(_DATE).finditer(line):
         before, after = line[: match.start()], line[match.end() :]
         with suppress(ValueError):
             day = date(2000 + int(match[1]) % 100, int(match[2]), int(match[3]))
             signing_up = rx("가입|신규|개설|판매").search(before[-25:] + after[:8])
-            if before.endswith(("~", "부터", "-")) or rx("까지|이내|이전|종료|한").match(after):
+            if before.endswith(("~", "부터", "-")) or rx(_LAST_DAY).match(after):
                 days["open_by" if signing_up else "until"] = day
             elif short := rx(r"~(\d\d?)[./월](\d\d?)(?![\d%]|[./]\d)").match(after):
                 days["open_by" if signing_up else "until"] = date(day.year, int(short[1]), int(short[2]))
-            if rx("~|부터|이후").match(after):
+            if rx("~|부터|이후").match(after) and not rx(_LAST_DAY).match(after):
                 days["open_from"] = day
     return days

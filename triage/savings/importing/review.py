@@ -57,16 +57,21 @@ def enter_terms(
     if sum(map(len, [tiers or "", *bonuses])) > MAX_TERMS:
         raise InvalidInput(f"the terms are longer than the limit of {MAX_TERMS:,} characters")
     settled = (_SETTLED_BY_TIERS if tiers else set()) | (_SETTLED_BY_BONUSES if bonuses else set())
-    changes: dict[str, Any] = {
-        "needs_review": None,
-        "caveats": [caveat for caveat in old.caveats if caveat not in settled],
-    }
+    caveats = [caveat for caveat in old.caveats if caveat not in (settled or {"headline_moved"})]
+    # Bonuses alone don't confirm tiers that a new headline put in doubt.
+    flag = "the bonuses are entered, but not the new tiers" if "headline_moved" in caveats else None
+    changes: dict[str, Any] = {"needs_review": flag, "caveats": caveats}
+    if top is not None:
+        if not 0 <= top <= 30:
+            raise InvalidInput(f"--top {top} is not a rate; write an annual percentage up to 30, such as 3.5")
+        rate = Decimal(str(top))
+        changes |= {"top_rate": rate, "base_rate": old.base_rate and min(old.base_rate, rate)}
     if tiers:
         changes |= _typed_tiers(tiers) | {"as_of": max(today, old.as_of)}
     if bonuses:
         changes |= _typed_bonuses(bonuses)
     try:
-        new = revise(relisted(old), **changes, top_rate=old.top_rate if top is None else Decimal(str(top)))
+        new = revise(relisted(old), **changes)
     except ValidationError as error:
         raise InvalidInput(f"these terms make no valid product: {error.errors()[0]['msg']}") from error
     if (tiers or bonuses) and new.top_rate is not None and peak(new) > max(new.top_rate, peak(old)):
@@ -86,7 +91,7 @@ def _typed_tiers(text: str) -> dict[str, Any]:
     if understood and len(rows) == 1 and not rows[0].balance:
         return {"tiers": [{"rate": rows[0].rate}], "tiering": "marginal"}
     if not understood or not all(row.balance for row in rows):
-        raise InvalidInput('give each tier its range and rate, as in "1억 이하분 3.0%, 초과분 1.0%"')
+        raise InvalidInput('give each tier its range and rate: "1억 이하분 3.0%, 초과분 1.0%", or just "3%"')
     fields, complete = read_tiers(rows, typed, Decimal(0))
     if not complete:
         raise InvalidInput(
@@ -101,10 +106,11 @@ def _typed_tiers(text: str) -> dict[str, Any]:
 
 def _typed_bonuses(texts: list[str]) -> dict[str, Any]:
     fields: dict[str, Any] = {"bonuses": [], "bonus_cap": None, "minimums": {}}
-    for text in texts if texts != ["없음"] else ():
+    for number, text in enumerate(texts if texts != ["없음"] else (), 1):
         found = read_bonuses([Block(lines(text), list(clauses(lines(text))))], [])
-        read = bonus_fields(found.items, None, found)
-        if len(read["bonuses"]) != 1 or text.count("%") != 1:
+        group = f"ways-{number}" if len(found.items) > 1 else None
+        read = bonus_fields([item | {"group": group} for item in found.items], None, found)
+        if not read["bonuses"] or text.count("%") != 1:
             raise InvalidInput(f'{text!r}: give one condition and one rate, as in "마케팅 동의 시 0.2%"')
         fields["bonuses"] += read["bonuses"]
         fields["minimums"] |= read["minimums"]

@@ -1,11 +1,11 @@
 """From a published listing to a product, checked against its published base and top rates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 from pydantic import ValidationError
@@ -16,16 +16,19 @@ from triage.savings.facts import institution, kind
 from triage.savings.importing.access import read_access, read_payout
 from triage.savings.importing.bonuses import Block, Bonuses, read_bonuses
 from triage.savings.importing.clauses import RATE, Clause, clauses
-from triage.savings.importing.limits import Fields
+from triage.savings.importing.limits import Fields, narrow
 from triage.savings.importing.listings import NAVER, Listing
 from triage.savings.importing.phrases import Range, facts_in, is_plain, lines, ranges
 from triage.savings.importing.tiers import find_table, is_unconditional, read_tiers
 from triage.savings.rates import bonus_days, schedule, top_rate
 
 MAX_TERMS = 10_000  # Characters.
-MAX_RATES = 40
+MAX_RATES = 30
 _INCLUDED = r"우대[가-힣]{0,4}포함(?!되지|하지)"
-_ONLY_IF = r"고객기준|없으면|충족|고객에[게한]"
+_INCLUDES = "the tiers are taken to include the bonuses"
+_ONLY_IF = r"고객기준|없으면|충족|필수|실적이?없|고객에[게한]|(?:경우|시)[^수]*우대(?:금리|이[율자])"
+_HINTS_AT_MORE = r"우대|최고(?:금리|이율)|기간(?:별|에따)|(?:일|개월)이상"
+_STOPS = r"₩(\d+)초과[^|%]{0,12}보통예금|이자[^|%]{0,12}₩(\d+)까지만"
 _NONE = r"[•※-]*(?:[가-힣]{0,8}없음|無|[x-])?\.?"
 
 
@@ -67,7 +70,10 @@ def read_product(listing: Listing, as_of: date) -> Product:
         [line.replace(name, "통장") if len(name) > 3 else line for line in lines(text)] for text in texts
     ]
     _read_bonuses(draft, blocks, _read_tiers(draft, blocks))
-    _keep_to_top_range(draft)
+    base, limited = listing.base, draft.fields.get("min_balance") or "max_balance" in draft.fields
+    if min(draft.tier_rates) > base and not limited:
+        draft.flatten("every tier is above the published base rate, so they may include bonuses", base)
+    _keep_to_top_range(draft, list(chain(*blocks)))
     _note_the_rest(draft, "|".join(chain(*blocks)))
     return draft.product()
 
@@ -94,7 +100,8 @@ def _note_the_rest(draft: _Draft, text: str) -> None:
 def peak(product: Product) -> Decimal:
     """The highest rate on any won and day, for someone who opens it now and meets every condition."""
     opened, facts = product.as_of, product.facts
-    days = [opened, *bonus_days(product, facts, opened)]
+    starts_later = any(b.after_months or b.from_next_month for b in product.bonuses)
+    days = [opened, *(bonus_days(product, facts, opened) if starts_later else ())]
     return max(top_rate(schedule(product, facts, opened, day)) for day in days)
 
 
@@ -134,20 +141,16 @@ def _read_tiers(draft: _Draft, texts: list[list[str]]) -> list[Clause]:
     rows = next(filter(None, tables), [])
     if not rows or all(row.rate == base < top for row in rows):
         draft.fields["tiers"] = [{"rate": min([base, *(clause.rate for clause in stated)])}]
-        return stated
+        return [clause for clause in stated if [clause] != rows]  # One row alone says where a bonus stops.
     rates = [row.rate for row in rows]
-    rest = base if base not in rates and (base < min(rates) or not any(rates)) else Decimal(0)
+    rest = Decimal(0) if min(rates) <= base <= max(rates) else base
     limits = draft.fields.get("min_balance", 0), draft.fields.get("max_balance")
     fields, complete = read_tiers(rows, every_line, rest, *limits)
     draft.fields |= fields
     if max(draft.tier_rates) > top:
         draft.flatten("a tier is above the published top rate", min(base, *draft.tier_rates))
-    elif min(draft.tier_rates) > base and not any(limits):
-        draft.flatten("every tier is above the published base rate, so they may include bonuses", base)
-    elif not complete and not (rest and (not any(rates) or "기본" in "".join(every_line))):
+    elif not complete and not (rest and (base > max(rates) or "기본" in "".join(every_line))):
         draft.doubts["the tiers leave gaps or overlap"] = "tiers_missing"
-    elif base not in draft.tier_rates:
-        draft.doubts["no tier pays the published base rate"] = None
     return rows + stated
 
 
@@ -171,7 +174,7 @@ def _read_bonuses(draft: _Draft, texts: list[list[str]], explained: list[Clause]
     ]
     if any(map(_is_a_condition, said)) or (hints and max(draft.tier_rates) == draft.listing.top):
         _read_unsized(draft, said, others)
-    elif not said and not any(rx(r"우대").search(line) or facts_in(line) for line in others):
+    elif not said and not any(rx(_HINTS_AT_MORE).search(line) or facts_in(line) for line in others):
         _read_top_range(draft)
 
 
@@ -180,7 +183,7 @@ def _is_a_condition(line: str) -> bool:
         return False
     if is_plain(line):
         return "우대" in line and any(found.over for found in ranges(line))
-    return bool(facts_in(line) or rx("충족|경우|고객").search(line))
+    return bool(facts_in(line) or rx(r"충족|경우|고객|실적|\d[회건]이상").search(line))
 
 
 def _block(block: list[str], explained: list[Clause], tier_rates: list[Decimal]) -> Block:
@@ -195,26 +198,28 @@ def _block(block: list[str], explained: list[Clause], tier_rates: list[Decimal])
             result.lines[clause.line] = line.replace(
                 clause.text, rx(f"연?{RATE}").sub("기본금리", clause.text)
             )
-        elif is_sum and (
-            clause.role == "total" or (sizes[clause.line] == clause.rate and not facts_in(clause.text))
-        ):
+        elif is_sum and (clause.role == "total" or (sizes[clause.line] == clause.rate and not clause.facts)):
             continue
         elif clause not in explained and clause.role != "base" and 0 < clause.rate <= 30:
-            result.offers += [] if rx(r"종료(?:됨|\)|$)").search(clause.text) else [clause]
+            result.offers += (
+                [] if rx(r"종료(?:됨|\)|$)|(?:미충족|미달|실적이?없).*%").search(clause.text) else [clause]
+            )
     return result
 
 
 def _repeats_a_tier(clause: Clause, tier_rates: list[Decimal]) -> bool:
     if not is_unconditional(clause) or clause.rate not in tier_rates or "우대" in clause.heading:
         return False
-    return not clause.text.startswith("시", clause.balance.end) if clause.balance else not clause.facts
+    if clause.balance:
+        return not clause.text.startswith("시", clause.balance.end)
+    return not (clause.facts or facts_in(clause.heading))
 
 
 def _choose_reading(draft: _Draft, found: Bonuses, every_line: list[str]) -> None:
-    top = draft.listing.top
+    top, ends = draft.listing.top, {"open_from", "open_by", "until"}
     for items, cap in _readings(found, draft.tier_rates[0]) if max(draft.tier_rates) < top else ():
         # The top rate may still count an event that is over.
-        undated = [{k: v for k, v in item.items() if not isinstance(v, date)} for item in items]
+        undated = [{k: v for k, v in item.items() if k not in ends} for item in items]
         if peak(draft.product(**bonus_fields(undated, cap, found))) == top:
             draft.fields |= bonus_fields(items, cap, found)
             return
@@ -225,15 +230,35 @@ def _choose_reading(draft: _Draft, found: Bonuses, every_line: list[str]) -> Non
     elif reached < top:  # Something was missed, and it may be a limit.
         ranged = [item for item in found.items if item.get("up_to") or draft.states_range]
         draft.fields |= bonus_fields(ranged, found.cap, found)
+    elif max(draft.tier_rates) == top > draft.listing.base and reached not in _shown_rates(every_line):
+        _take_out_of_tiers(draft, found, reached - top)
     else:
         draft.doubts["the bonuses exceed the published top rate, so none is counted"] = "bonus_terms_unclear"
-        shown = {Decimal(rate) for line in every_line for rate, _ in rx(RATE).findall(line)}
-        if max(draft.tier_rates) == top and reached not in shown:  # The tiers may include them.
-            floor = draft.listing.base
-            draft.fields["tiers"] = [
-                tier | {"rate": max(tier["rate"] - (reached - top), min(tier["rate"], floor))}
-                for tier in draft.fields["tiers"]
-            ]
+
+
+def _shown_rates(every_line: Iterable[str]) -> set[Decimal]:
+    return {Decimal(rate) for line in every_line for rate, _ in rx(RATE).findall(line)}
+
+
+def _take_out_of_tiers(draft: _Draft, found: Bonuses, size: Decimal) -> None:
+    """Tiers that reach the top rate by themselves are taken as what is paid with every condition met."""
+    stated, base = draft.fields["tiers"], draft.listing.base
+    bare = [tier | {"rate": max(tier["rate"] - size, min(tier["rate"], base))} for tier in stated]
+    gaps = [tier["rate"] - low["rate"] for tier, low in zip(stated, bare, strict=True)]
+    full = len(list(takewhile(lambda gap: gap == size, gaps)))
+    items, is_marginal = found.items if full else [], draft.fields.get("tiering") == "marginal"
+    if 0 < full < len(stated):  # The next tier has less than all of them in it.
+        bound, first = stated[full - 1]["up_to"], items[0]
+        for item in items:
+            narrow(item, {"up_to" if is_marginal else "max_balance": bound})
+        if is_marginal and all(item.get("needs") or item.get("any_of") for item in items):
+            facts = [fact for item in items for fact in (*item.get("needs", ()), *item.get("any_of", ()))]
+            rest = {"rate": gaps[full], "over": bound, "up_to": stated[full]["up_to"], "group": None}
+            items = [*items, first | rest | {"needs": list(dict.fromkeys(facts)), "any_of": []}]
+    draft.fields |= {"tiers": bare} | bonus_fields(items, found.cap, found)
+    if len(set(draft.tier_rates)) == 1:
+        draft.fields |= {"tiers": bare[-1:], "tiering": "marginal"}
+    draft.doubts[_INCLUDES] = "bonus_terms_unclear"
 
 
 def _readings(found: Bonuses, base: Decimal) -> Iterator[tuple[list[Fields], Decimal | None]]:
@@ -266,16 +291,16 @@ def bonus_fields(items: list[Fields], cap: Decimal | None, found: Bonuses) -> di
 
 def _read_unsized(draft: _Draft, conditions: list[str], notes: list[str]) -> None:
     """Conditions with no size earn the published top rate together, but only on a range that is stated."""
-    listing, size = draft.listing, draft.listing.top - max(draft.tier_rates)
-    if not size:
-        if listing.top > listing.base:
-            draft.flatten("the tiers may include bonuses of unstated size", min(draft.tier_rates))
+    listing, included = draft.listing, max(draft.tier_rates) == draft.listing.top
+    if not (size := listing.top - (listing.base if included else max(draft.tier_rates))):
         return
     offers = [Clause("", size, "most", -1, "", None)]
     if len(conditions) == 1 and is_plain(conditions[0]):  # Only a balance is asked for.
         offers = list(clauses([f"{conditions[0]}:{size}%p"]))
     found = read_bonuses([Block(conditions, offers)], notes)
-    if draft.states_range or all(item.get("up_to") for item in found.items):
+    if included:
+        _take_out_of_tiers(draft, found, size)
+    elif draft.states_range or all(item.get("up_to") for item in found.items):
         draft.fields |= bonus_fields(found.items, None, found)
     draft.doubts["a bonus has no stated size"] = "bonus_size_unstated"
 
@@ -290,15 +315,20 @@ def _read_top_range(draft: _Draft) -> None:
         draft.doubts["the tiers are inferred from the headline rates"] = "tiers_missing"
 
 
-def _keep_to_top_range(draft: _Draft) -> None:
+def _keep_to_top_range(draft: _Draft, every_line: list[str]) -> None:
     """What has no range of its own gets the one published for the top rate."""
-    allowed, product = top_range(draft.listing), draft.product()
+    allowed, product, shown = top_range(draft.listing), draft.product(), _shown_rates(every_line)
+    if not allowed and len(product.tiers) == 1 and (stop := rx(_STOPS).search("|".join(every_line))):
+        allowed = Range(0, 0, None, int(stop[1] or stop[2]), is_part=True)
     if not allowed or (allowed.up_to or 0) >= (product.max_balance or 10**16):
         return
     key, bound = ("up_to", allowed.up_to) if allowed.up_to else ("min_balance", (allowed.over or 0) + 1)
     if bound <= product.min_balance:
         return
-    if loose := [b for b in product.bonuses if not getattr(b, key) and not b.max_balance]:
+    # Terms that give each tier's rate with the bonuses, as well as without, say that they cover every tier.
+    totals = {rate + draft.listing.top - max(draft.tier_rates) for rate in draft.tier_rates}
+    covered = _INCLUDES in draft.doubts or (len(totals) > 1 and totals <= shown - set(draft.tier_rates))
+    if not covered and (loose := [b for b in product.bonuses if not getattr(b, key) and not b.max_balance]):
         items = [bonus.model_dump() | ({key: bound} if bonus in loose else {}) for bonus in product.bonuses]
         draft.fields |= bonus_fields(items, product.bonus_cap, Bonuses(minimums=product.minimums))
         draft.doubts["a bonus has no stated range, so the top rate's is used"] = "bonus_range_unclear"

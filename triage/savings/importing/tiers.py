@@ -9,9 +9,9 @@ from triage.savings.importing.clauses import EXAMPLE, RATE, Clause, clauses
 from triage.savings.importing.phrases import dates_in, facts_in, is_plain, period_in, ranges
 
 _WHOLE = r"전액|(?:잔액|금액|예치금)전[체부]|전체(?:잔액|금액|예치)|총잔액에"
-_WHOLE_ROW = r"잔액이₩.*(?:경우|이면|때)"
+_WHOLE_ROW = r"잔액이₩.*(?:경우|이면|때)|₩\d+이상(?:유지|(?:예치)?[시인일])|평잔₩"
 _MARGINAL = r"""구간별로?(?:각각|분리|나누|나눠)|누진|구간해당금액
-    |(?:이하|초과)분|까지는|(?:이하|까지)의?(?:금액|잔액)에"""
+    |(?:이하|초과)분|까지는|(?:이하|까지|초과)[의한]?(?:금액|잔액)에"""
 _CONDITIONAL = r"우대|충족|실적|이벤트|특별|프리미엄|고객|동의|등록"
 
 
@@ -105,9 +105,14 @@ def _tiering(rows: list[Clause], lines: list[str], bounds: set[int]) -> str:
         or any(len(rates & {Decimal(r) for r, _ in rx(RATE).findall(line)}) > 1 for line in examples)
     )
     whole = any(rx(_WHOLE).search(line) for line in said + examples) or (
-        not marginal and all(rx(_WHOLE_ROW).search(row.text) or not row.rate for row in rows)
+        not marginal and (all(rx(_WHOLE_ROW).search(row.text) for row in rows) or _is_a_floor(rows))
     )
     return "unstated" if whole == marginal else "whole" if whole else "marginal"
+
+
+def _is_a_floor(rows: list[Clause]) -> bool:
+    """A balance below which nothing is paid is a test of the whole balance."""
+    return any(not row.rate for row in rows) and len({row.rate for row in rows}) <= 2
 
 
 def _is_about_tiers(line: str, bounds: set[int]) -> bool:
