@@ -57,4 +57,5 @@ def worker() -> FastAPI:
     log_as_json()
     app = create_app(build_engine(load_settings()))
     gc.freeze()  # Spares every later collection a walk through the SDK's modules.
+    gc.enable()
     return app

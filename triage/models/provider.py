@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import httpx2
@@ -12,7 +13,6 @@ from agents import (
     FunctionTool,
     Handoff,
     Model,
-    ModelSettings,
     ModelTracing,
     OpenAIChatCompletionsModel,
     OpenAIResponsesModel,
@@ -36,6 +36,7 @@ class Prompt:
     handoffs: list[Handoff[Any, Any]]
     cache_key: str
 
+    @cached_property
     def functions(self) -> list[Item]:
         own = [tool for tool in self.tools if isinstance(tool, FunctionTool)]
         return [
@@ -44,7 +45,7 @@ class Prompt:
         ] + [_function(h.tool_name, h.tool_description, h.input_json_schema, True) for h in self.handoffs]
 
     def size(self) -> int:
-        return tokens([self.instructions, self.functions()])
+        return tokens([self.instructions, self.functions])
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,12 @@ class Provider:
         key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else "none"
         # Retries and the time limit belong to `Llm`, so that there is one layer of each.
         self._client = openai.AsyncOpenAI(
-            api_key=key, base_url=settings.openai_base_url, max_retries=0, timeout=None
+            api_key=key,
+            base_url=settings.openai_base_url,
+            max_retries=0,
+            timeout=None,
+            # The default client walks its whole pool for each request, which tells with hundreds in flight.
+            http_client=openai.DefaultAioHttpClient(),
         )
         model = OpenAIResponsesModel if self.has_responses else OpenAIChatCompletionsModel
         self._model: Model = model(self.name, self._client)
@@ -99,19 +105,27 @@ class Provider:
             raise Fault("lasting", f"the provider's response is unusable ({type(error).__name__})") from error
 
     def _arguments(self, prompt: Prompt, items: list[Item], previous_id: str | None) -> dict[str, Any]:
-        settings: ModelSettings = self._settings
-        tools = [tool for tool in prompt.tools if isinstance(tool, FunctionTool)]
-        if self.has_responses:  # OpenAI infers an earlier answer's type, but llama.cpp refuses to.
-            items = [{"type": "message", **i} if i.get("role") == "assistant" else i for i in items]
-        if self._is_openai:
-            settings = replace(settings, extra_args={"prompt_cache_key": prompt.cache_key})
+        settings, handoffs = self._settings, prompt.handoffs
+        tools: list[Tool] = [tool for tool in prompt.tools if isinstance(tool, FunctionTool)]
+        if self.has_responses:
+            # OpenAI infers an earlier answer's type, but llama.cpp refuses to.
+            typed = [{"type": "message", **i} if i.get("role") == "assistant" else i for i in items]
+            # What goes in `extra_body` skips the client's walk over its types, a seventh of a turn's CPU.
+            body: Item = {"input": typed}
+            if self._is_openai:
+                body["prompt_cache_key"] = prompt.cache_key
+            if len(tools) == len(prompt.tools):
+                body["tools"], tools, handoffs = prompt.functions, [], []
+            else:  # Hosted tools exist only on Responses, and are the SDK's to describe.
+                tools = prompt.tools
+            settings, items = replace(settings, extra_body=body), []
         return {
             "system_instructions": prompt.instructions,
             "input": items,
             "previous_response_id": previous_id,
             "model_settings": settings,
-            "tools": prompt.tools if self.has_responses else tools,  # Hosted tools need Responses.
-            "handoffs": prompt.handoffs,
+            "tools": tools,
+            "handoffs": handoffs,
             "output_schema": None,
             "tracing": ModelTracing.DISABLED,
             "conversation_id": None,
