@@ -13,6 +13,7 @@ from triage.desks.parking.reading import Context, read
 from triage.desks.parking.state import Consultation, Preferences
 from triage.desks.parking.visit import Job, Visit
 from triage.errors import InvalidInput
+from triage.language.answers import read_answer
 from triage.savings import Catalog, screen
 from triage.savings.live import LiveCatalog
 from triage.settings import Settings
@@ -62,9 +63,7 @@ class ParkingDesk(Desk[Consultation]):
 
         visit = turn.work = Visit(turn, catalog, AGENDA, read(turn.message, _context(turn, catalog)), news)
         if visit.understood_nothing and not front_desk.lookups(visit):
-            turn.flag("not_understood")
-            waiting_for = "answer" if progress.question else "more" if progress.wants_advice else "request"
-            visit.paragraphs.append(say(f"not_understood.{waiting_for}"))
+            _ask_to_rephrase(visit)
 
     def finish(self, turn: Turn[Consultation], answer: str) -> str:
         visit: Visit = turn.work
@@ -90,6 +89,15 @@ class ParkingDesk(Desk[Consultation]):
         except InvalidInput:
             eligible = 0
         return {"eligible_products": eligible, "conditions_known": dict(turn.state.answers)}
+
+
+def _ask_to_rephrase(visit: Visit) -> None:
+    progress = visit.state.progress
+    if progress.wants_advice and not progress.question and read_answer(visit.turn.message):
+        return  # A bare "네" with no question open just means "go on".
+    visit.turn.flag("not_understood")
+    waiting_for = "answer" if progress.question else "more" if progress.wants_advice else "request"
+    visit.paragraphs.append(visit.say(f"not_understood.{waiting_for}"))
 
 
 def _context(turn: Turn[Consultation], catalog: Catalog) -> Context:
