@@ -86,6 +86,30 @@ def test_doubtful_typed_tiers_are_refused(tiers, cause):
         run("set", ID, "--tiers", tiers)
 
 
+def test_a_product_is_found_by_words_of_its_name():
+    assert run("show", "가람 솔솔").output.startswith(ID)
+    with pytest.raises(InvalidInput, match="several products"):
+        run("show", "통장")
+
+
+def test_a_moved_headline_stays_flagged_until_its_tiers_are_confirmed(catalog):
+    Path("list.csv").write_text(LIST.replace("1,3,", "1,2,"), encoding="utf-8")
+    run("import", "list.csv", "--as-of", "2026-12-01", "--into", "catalog.toml")
+    run("set", ID, "--bonus", "평잔 100만원 이상 또는 급여이체 0.5%")
+    product = load_catalog(catalog).product(ID)
+    assert (bool(product.needs_review), len(product.bonuses)) == (True, 2)
+    run("set", ID, "--reviewed")
+    product = load_catalog(catalog).product(ID)
+    assert (product.needs_review, "headline_moved" in product.caveats) == (None, False)
+
+
+def test_a_list_that_seems_partial_gets_a_hint():
+    Path("part.csv").write_text("\n".join(LIST.splitlines()[:2]), encoding="utf-8")
+    arguments = "import", "part.csv", "--as-of", "2026-12-01", "--into", "catalog.toml", "--dry-run"
+    assert "pass --gone keep" in run(*arguments).output
+    assert "pass --gone keep" not in run(*arguments, "--gone", "keep").output
+
+
 def test_check_fails_on_a_tier_above_the_published_rate(catalog):
     assert (run("check").exit_code, run("check", "--strict").exit_code) == (0, 1)
     catalog.write_text(

@@ -74,7 +74,10 @@ SAVED = {
     "repeated titles": as_csv([*ROWS[:2], TITLES, ROWS[2]]),
     "other column order": as_csv([row[::-1] for row in ROWS]),
     "decomposed Hangul": unicodedata.normalize("NFD", as_csv()),
-    **{rate: as_csv(with_cell(3, rate)) for rate in ("3.5%", "연 3.50", "３．５", "3,5", " 연3.5 %(세전)")},
+    **{
+        rate: as_csv(with_cell(3, rate))
+        for rate in ("3.5%", "연 3.50", "３．５", "3,5", "35E-1", " 연3.5 %(세전)")
+    },
     **{
         day: as_csv(with_cell(5, day))
         for day in (

@@ -47,6 +47,8 @@ SLICES = [
     "1원 이상 ~ 5천만원 이하분 3.0%, 5천만원 초과 ~ 제한없음 1.0%",
     "5천만원 이하분\n연 3.0%\n5천만원 초과분\n연 1.0%",
     "기본금리 : 5천만원 이하분 3.0%, 5천만원 초과분 1.0%",
+    "5천만원까지 3% 적용 초과분 1%",
+    "5천만원 이하 3%, 5천만원 초과 1%\n(1%는 초과 금액에만 적용)",
     "5천만원↓ 3.0% 5천만원↑ 1.0% (구간별 각각 적용)",
 ]
 
@@ -129,6 +131,20 @@ BONUSES = [
     ("첫 거래 1.0%p (2026년 6월 말까지)", 1, 1, 1, 1),
     ("첫 거래 1.0%p (이벤트 종료)", 1, 1, 1, 1),
     ("첫 거래 1.0%p (2027년 6월 30일까지)", 1, 1, 2, 2),
+    ("첫 거래 1.0%p (2025년 말까지)", 1, 1, 1, 1),
+    ("첫 거래 1.0%p (20260831까지)", 1, 1, 1, 1),
+    ("첫 거래 1.0%p\n행사 기간: 2026년 2월 ~ 2026년 5월", 1, 1, 1, 1),
+    ("첫 거래 1.0%p\n※ 2026.8.1부터 우대를 중단합니다", 1, 1, 1, 1),
+    ("급여이체 시 1.0%p(1천만원)", 1, 1, 2, 1.5),
+    ("급여이체 시 처음 1천만원에 대해 1.0%p", 1, 1, 2, 1.5),
+    ("카드 실적 20만원 이상(기본금리+1.0%)", 1, 1, 2, 2),
+    ("아래 항목 각 0.5%p\n1. 급여이체\n2. 카드 사용", 1, 1, 2, 2),
+    ("평잔 500만원 이상 또는 급여이체 시 1.0%p", 1, 2, 2, 2),
+    ("다음 중 하나를 채우면 1.0%p\n1. 평균잔액 500만원 이상\n2. 급여이체", 1, 2, 2, 2),
+    ("마케팅 동의 필수, 급여이체 또는 평잔 500만원 이상 1.0%p", 1, 1, 1, 2),
+    ("수수료 면제: 평잔 500만원 이상\n급여이체 시 1.0%p", 1, 1, 2, 2),
+    ("급여이체 시 1.0%p\n수수료 면제: 카드 사용 또는 평잔 500만원 이상", 1, 1, 2, 2),
+    ("잔액 500만원 이상 시 2.0%", 1, 2, 1, 2),
     ("급여이체 고객 우대", 1, 1, 1, 1),
     ("급여이체 3.0%p", 1, 1, 1, 1),
 ]
@@ -156,7 +172,16 @@ def test_a_bonus_keeps_its_conditions(text, fields):
     assert {name: getattr(bonus, name) for name in fields} == fields
 
 
-@pytest.mark.parametrize("notes", ["1천만원 이하 금액에만 적용", "우대금리는 잔액\n1천만원까지 제공"])
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "1천만원 이하 금액에만 적용",
+        "우대금리는 잔액\n1천만원까지 제공",
+        "우대는 1천만원 범위에서 드립니다",
+        "1천만원까지 우대, 비과세로 가입 가능",
+        "1천만원 초과 금액 1.0%",
+    ],
+)
 def test_a_limit_among_the_notes_binds_the_bonus(notes):
     assert pays(read(1, 2, bonus="급여이체 1%p", notes=notes), 20 * M, True) == 1.5
 
@@ -170,13 +195,56 @@ def test_a_bonus_of_unstated_size_counts_only_on_a_published_range():
 @pytest.mark.parametrize(("bonus", "bare"), [("마케팅 동의 0.5%p", 2.5), ("마케팅 동의 고객", 1)])
 def test_tiers_that_reach_the_top_rate_may_already_include_the_bonus(bonus, bare):
     product = read(1, 3, "1천만원 이하분 3%, 초과분 1%", bonus)
-    assert pays(product, M) == bare
+    assert [pays(product, M), pays(product, M, True), pays(product, 20 * M, True)] == [bare, 3, 2]
     assert product.needs_review
+
+
+def test_a_later_tier_may_include_only_part_of_the_bonuses():
+    product = read(1, 3, "1천만원 이하분 3%, 초과분 1.4%", "급여이체 1.6%p, 마케팅 동의 0.4%p")
+    assert [pays(product, 20 * M), pays(product, 20 * M, True)] == [1, 2.2]
+
+
+@pytest.mark.parametrize(
+    ("bonus", "notes"),
+    [("매달 2회 이상 입금", ""), ("없음", "마케팅 동의 필수"), ("없음", "카드 실적이 없으면 1%")],
+)
+def test_a_condition_beside_the_tiers_is_never_ignored(bonus, notes):
+    assert pays(read(1, 3, f"1천만원 이하분 3%, 초과분 1%\n{notes}", bonus), M) == 1
+
+
+def test_a_total_for_every_tier_spreads_the_bonus_past_the_top_range():
+    tiers = "1천만원 이하분 2.5%(최고 3.0%)\n1천만원 초과분 1.0%(최고 1.5%)"
+    assert pays(read(1, 3, tiers, "급여이체 0.5%p", top_range="1천만원 이하"), 20 * M, True) == 2.25
+
+
+@pytest.mark.parametrize(
+    "text", ["석 달을 채워야 최고금리를 드림", "예치기간별 차등", "법인 1억원 이하분 3%, 1억원 초과분 1%"]
+)
+def test_the_top_rate_is_not_inferred_where_the_terms_hint_at_a_condition(text):
+    assert pays(read(1, 3, text, top_range="1억원 이하"), M) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "at_most"),
+    [
+        ("1천만원 초과분은 0.2%", 0.6),
+        ("1천만원 초과분에는 보통예금 금리", 0.5),
+        ("이자는 1천만원까지만 드림", 0.5),
+    ],
+)
+def test_a_flat_rate_stops_where_the_terms_stop_it(text, at_most):
+    product = read(1, 1, text)
+    assert pays(product, M) == 1
+    assert pays(product, 20 * M) <= at_most
 
 
 @pytest.mark.parametrize(
     "text",
-    ["평균잔액 50만원 미만은 이자를 지급하지 않음", "50만원 미만 무이자", "잔액 50만원 미만 시 이자 없음"],
+    [
+        "평균잔액 50만원 미만은 이자를 지급하지 아니합니다",
+        "50만원 미만 무이자, 50만원 이상 1%",
+        "잔액 50만원 미만 시 이자 없음",
+    ],
 )
 def test_small_balances_may_earn_nothing(text):
     product = read(1, 1, text)
@@ -190,6 +258,7 @@ def test_small_balances_may_earn_nothing(text):
         "1일 이체한도 100만원\n체크카드 이용 시 0.2% 캐시백",
         "비과세종합저축 5천만원 한도 가입 가능",
         "금액 제한 없이 연 1.0%",
+        "만기 후에는 0.1%",
         "3, 6, 9, 12월 셋째 토요일 결산 (2026.01.02 기준)",
         "타행 이체 수수료 면제(월 10회), 평잔 30만원 이상 시",
     ],
@@ -219,6 +288,10 @@ def test_remarks_leave_a_flat_rate_alone(text):
         "우리 은행과 첫 거래인 개인",
         "가입대상 제한 없음(단, 미성년자는 영업점에서 가입)",
         "모든 고객",
+        "전 고객",
+        "신분증을 가지고 있는 개인",
+        "스마트뱅킹에 가입된 개인",
+        "개인, 임의단체(동호회 등)",
         "모바일로 가입하는 개인",
         "실명확인된 개인(미성년자 가능)",
         "개인, 법인, 외국인",

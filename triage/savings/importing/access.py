@@ -53,15 +53,13 @@ def read_access(listing: Listing) -> dict[str, Any]:
         if line[0] != "※" or line == who[0] or rx("[하상]만가입").search(line)
     )
     text, ways = "|".join(who), "".join(lines(listing.channels))
+    # Later ages are rules for other ways to sign up.
+    ages = {age.partition(":")[0]: age for age in reversed(ages_in(allowed)[:2])}
+    parent = rx(r"(?:통장|계좌|예금)[을를]?(?:보유|가입)(?:한|중|고객|하고)(?!이력)").search(allowed)
     fields: dict[str, Any] = {
         "restricted_to": _restriction(listing, allowed),
-        "requires": [
-            *dict.fromkeys(_ages(allowed)),
-            *(f for f in facts_in(allowed) if f == "first_customer"),
-        ],
-        "needs_parent": bool(
-            rx(r"(?:통장|계좌|예금)[을를]?(?:보유|가입)(?:한|중|고객|하고)(?!이력)").search(allowed)
-        ),
+        "requires": [*reversed(ages.values()), *(f for f in facts_in(allowed) if f == "first_customer")],
+        "needs_parent": bool(parent),
         "channel": _channel(ways),
     }
     if rx(r"(?:보통예금|입출금(?:통장|계좌|예금))[을를이가]?(?:보유하지않|미보유|없는)").search(text):
@@ -71,16 +69,8 @@ def read_access(listing: Listing) -> dict[str, Any]:
 
 def read_payout(text: str) -> str | None:
     """수시지급 is paid on request, so it names no cycle."""
-    return next(
-        (payout for payout, words in _PAYOUTS.items() if rx(words).search("".join(lines(text)))), None
-    )
-
-
-def _ages(text: str) -> list[str]:
-    ages = ages_in(text)
-    if len(ages) > 2 or len({age[:7] for age in ages}) < len(ages):  # One rule for each way to sign up.
-        return [age for age in ages[:2] if age == ages[0] or age[:7] != ages[0][:7]]
-    return ages
+    text = "".join(lines(text))
+    return next((payout for payout, words in _PAYOUTS.items() if rx(words).search(text)), None)
 
 
 def _restriction(listing: Listing, allowed: str) -> str | None:
@@ -88,9 +78,8 @@ def _restriction(listing: Listing, allowed: str) -> str | None:
     for restriction, words in _BY_TARGET.items():
         if rx(words).search(allowed):
             return restriction
-    if rx("사업자|법인|기업|단체").search(allowed) and not rx("개인(?!사업|기업)|제한없|누구나").search(
-        allowed
-    ):
+    individuals = rx("개인(?!사업|기업)|제한없|누구나").search(allowed)
+    if rx("사업자|법인|기업|단체").search(allowed) and not individuals:
         return "business"
     if rx("모임[장원]").search(listing.rates + listing.notes):
         return "group"
@@ -114,25 +103,19 @@ def _channel(ways: str) -> str:
 def _balance_limits(listing: Listing) -> dict[str, int]:
     stated = r"""(?:가입|예치|입금|보관|저축|납입)(?:가능)?(?:한도|금액)
         |최[저소](?:가입|예치)|최[고대]한도|까지(?:입금|예치|보관)|이상가입가능"""
-    found = [line for line in lines(f"{listing.rates}\n{listing.notes}") if rx(stated).search(line)] + lines(
-        listing.limit
-    )
+    unrelated = r"%|이체|출금|과세|보호|지정|우대|금리|이율|[1매]일|[1매]회|월"
+    found = [line for line in lines(f"{listing.rates}\n{listing.notes}") if rx(stated).search(line)]
     lows, highs = [], []
-    for line in found:
-        if rx(r"%|이체|출금|과세|보호|지정|우대|금리|이율|[1매]일|[1매]회|월").search(
-            rx(r"\(.*?\)").sub("", line)
-        ):
+    for line in found + lines(listing.limit):
+        if rx(unrelated).search(rx(r"\(.*?\)").sub("", line)):
             continue
         line = rx(r"\([^()]*(?:과세|금리|이율|우대)[^()]*\)").sub("", line)
         line = rx(r"^₩?(\d{4,15})$").sub(r"₩\1이하", line.replace(",", "") if "₩" not in line else line)
         line = rx(r"(최[저소][가-힣:]{0,8}₩\d+)(?![\d이])").sub(r"\1이상", line)
         spans = list(ranges(line))
         lows += [span.over + 1 for span in spans if span.over and not rx("초과|넘").search(line)]
-        highs += [
-            max(tops) if "증액" in line else min(tops)
-            for tops in [[s.up_to for s in spans if s.up_to]]
-            if tops
-        ]
+        if tops := [span.up_to for span in spans if span.up_to]:
+            highs.append(max(tops) if "증액" in line else min(tops))
     limits = {"min_balance": min(lows, default=0)}
     if highs and (most := max(highs) if "증액" in listing.limit else min(highs)) >= limits["min_balance"]:
         limits["max_balance"] = most

@@ -5,21 +5,14 @@ from decimal import Decimal
 
 from triage.language.text import rx
 from triage.savings.importing.clauses import RATE, Clause
-from triage.savings.importing.limits import Fields, apply_remarks, narrow, own_limits
-from triage.savings.importing.phrases import (
-    DENIED,
-    dates_in,
-    facts_in,
-    is_about_balance,
-    is_plain,
-    period_in,
-    ranges,
-)
+from triage.savings.importing.limits import Fields, apply_remarks, balance_ranges, narrow, own_limits
+from triage.savings.importing.phrases import DENIED, dates_in, facts_in, is_plain, period_in, ranges
 
 _EITHER = r"또는|혹은|이나|거나|택[1일]|중(?:에서)?(?:어느)?(?:[1한하]|택)|[1한](?:가지|개)(?:이상|만)?충족"
 _EXCLUSIVE = r"택[1일]|중복(?:적용|우대|제공)?[은이]?(?:불가|안|되지|하지|없)|중(?:가장)?높은"
 _FOR_EVERYONE = r"(?:이예금|모든|전)가입(?:고객|자)(?:에게)?[:연\d]|조건없[이음]|누구나"
 _EACH = r"각(?:항목|조건|각|연?[\d.]+%)|(?:항목|조건)[별당]"
+_ONLY_FOR = r"(?:고객|손님|경우)(?:에게만|에한|에만)|필수"
 _WAIVED = r"(?:관계|상관)없이|기본제공"  # Of the conditions, in the first months.
 _COUNTS = {"2": 2, "두": 2, "3": 3, "세": 3, "4": 4, "네": 4}
 
@@ -57,9 +50,10 @@ def read_bonuses(blocks: list[Block], notes: list[str]) -> Bonuses:
     _group(found.items, sized)
     apply_remarks(found.items, _remarks(blocks, sized, notes))
     _share_with_neighbours(found.items, sized)
-    for number, (_, clause) in enumerate(sized):
-        item = found.items[number]
-        if least := _balance_instead(_all_lines(blocks) if len(sized) == 1 else [clause.text]):
+    shared = all(is_plain(clause.text) for _, clause in sized) or len(sized) == 1  # One list of conditions.
+    for number, (item, (_, clause)) in enumerate(zip(found.items.copy(), sized, strict=True)):
+        least = _balance_instead(_all_lines(blocks) if shared else [clause.text])
+        if least and item.get("min_balance", 0) <= least:
             item |= {"group": item.get("group", f"ways-{number + 1}"), "min_balance": 0}
             found.items.append(item | {"needs": [], "any_of": [], "at_least": 1, "min_balance": least})
     return found
@@ -67,9 +61,7 @@ def read_bonuses(blocks: list[Block], notes: list[str]) -> Bonuses:
 
 def _bonus(clause: Clause, block: Block, blocks: list[Block], notes: list[str]) -> Fields:
     unsized = [line for line in _all_lines([b for b in blocks if not b.offers]) if line not in ("없음", "-")]
-    item = _conditions(clause, block, unsized) or {
-        "needs": _prerequisites(clause, notes + _all_lines(blocks))
-    }
+    item = _conditions(clause, block, unsized) or _prerequisites(clause, notes + _all_lines(blocks))
     item |= own_limits(clause, _own_lines(clause, block)[1:])
     return item | _timing(clause, block, blocks, notes) | {"rate": clause.rate}
 
@@ -90,12 +82,8 @@ def _own_lines(clause: Clause, block: Block) -> list[str]:
     others = [other.line for other in block.offers if not _is_summary(other, block)]
     first = max((line + 1 for line in others if line < clause.line), default=0)
     last = min((line for line in others if line > clause.line), default=len(block.lines))
-    return [
-        clause.text,
-        clause.heading,
-        *block.lines[first : clause.line],
-        *block.lines[clause.line + 1 : last],
-    ]
+    around = block.lines[first : clause.line] + block.lines[clause.line + 1 : last]
+    return [clause.text, clause.heading, *around]
 
 
 def _conditions(clause: Clause, block: Block, unsized: list[str]) -> Fields:
@@ -115,14 +103,10 @@ def _conditions(clause: Clause, block: Block, unsized: list[str]) -> Fields:
     return {} if clause.balance and all(map(is_plain, own + unsized)) else {"needs": ["other"]}
 
 
-def _prerequisites(clause: Clause, lines: list[str]) -> list[str]:
+def _prerequisites(clause: Clause, lines: list[str]) -> Fields:
     """For a bonus that names no condition itself. "Up to 1%" promises nothing to those who do nothing."""
-    only_for = [
-        line
-        for line in lines
-        if rx("(?:고객|손님|경우)(?:에게만|에한|에만)|필수").search(line) and not is_plain(line)
-    ]
-    return facts_in("|".join(only_for)) or (["other"] if only_for or clause.role == "most" else [])
+    only_for = "|".join(line for line in lines if rx(_ONLY_FOR).search(line) and not is_plain(line))
+    return {"needs": facts_in(only_for) or (["other"] if only_for or clause.role == "most" else [])}
 
 
 def _needs(facts: list[str], text: str) -> Fields:
@@ -133,19 +117,13 @@ def _needs(facts: list[str], text: str) -> Fields:
     either = rx(_EITHER).search(text) and not rx("모두|필수|및|하고").search(text.partition("|")[0])
     if len(actions) < 2 or not (count or (either and "필수" not in text)):
         return {"needs": facts}
-    return {
-        "needs": ages,
-        "any_of": actions,
-        "at_least": min(_COUNTS[count[1]] if count else 1, len(actions)),
-    }
+    at_least = min(_COUNTS[count[1]] if count else 1, len(actions))
+    return {"needs": ages, "any_of": actions, "at_least": at_least}
 
 
 def _minimum(clause: Clause, item: Fields) -> dict[str, int]:
-    sums = [
-        r.over + 1
-        for r in ranges(clause.text)
-        if r.over and not is_about_balance(r, clause.text, clause.heading)
-    ]
+    balances = balance_ranges(clause.text, clause.heading)
+    sums = [span.over + 1 for span in ranges(clause.text) if span.over and span not in balances]
     facts = [*item.get("needs", ()), *item.get("any_of", ())]
     measured = {"salary", "pension", "monthly_deposit", "pay_app", "card", "credit_card"}
     return {fact: max(sums) for fact in facts if sums and fact in measured}
@@ -176,9 +154,8 @@ def _group(items: list[Fields], sized: list[tuple[Block, Clause]]) -> None:
         own = clause.facts
         unnamed = item.get("needs") == ["other"] and not clause.balance and "₩" not in clause.text
         ladder = (str(item.get("needs")), str(item.get("any_of")), "" if own else clause.heading)
-        keys.append(
-            (id(block), "either" if either else clause.text if unnamed or own == ["other"] else ladder)
-        )
+        step = clause.text if unnamed or own == ["other"] else str(ladder)
+        keys.append((id(block), "either" if either else step))
     for item, key in zip(items, keys, strict=True):
         if keys.count(key) > 1:
             item["group"] = f"either-{keys.index(key) + 1}"
@@ -192,9 +169,8 @@ def _remarks(blocks: list[Block], sized: list[tuple[Block, Clause]], notes: list
         summaries = {clause.line for clause in block.offers}
         free = [(n, line) for n, line in enumerate(block.lines) if n not in taken]
         remarks += [line for n, line in free if n in summaries or not rx(RATE).search(line)]
-    return remarks + [
-        line for line in notes if rx("우대|최고(?:금리|이율)|^[^%]*(?:적용|제공|기본금리)[^%]*$").search(line)
-    ]
+    about_bonuses = rx("우대|최고(?:금리|이율)|^[^%]*(?:적용|제공|기본금리)[^%]*$")
+    return remarks + [line for line in notes if about_bonuses.search(line)]
 
 
 def _share_with_neighbours(items: list[Fields], sized: list[tuple[Block, Clause]]) -> None:
@@ -210,6 +186,7 @@ def _share_with_neighbours(items: list[Fields], sized: list[tuple[Block, Clause]
 
 def _balance_instead(lines: list[str]) -> int:
     """In "this or that" and "any one of these", keeping a balance may be one of the ways."""
+    lines = [line for line in lines if "수수료" not in line or rx("금리|이율").search(line)]
     text = "|".join(lines)
     if rx("필수|모두|[고손][객님]에게?[만한]").search(text):
         return 0

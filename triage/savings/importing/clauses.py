@@ -1,6 +1,6 @@
 """Cutting terms into clauses of one rate each, with the words that say what the rate is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -49,21 +49,22 @@ def clauses(block: list[str]) -> Iterator[Clause]:
         after_row, after_rate = after_rate, bool(found)
         balance = None
         for text in found:
-            own = next(
-                (r for r in ranges(text) if is_about_balance(r, text, heading * (_role(text) != "base"))),
-                None,
-            )
+            context = "" if _role(text) == "base" else heading
+            own = next((r for r in ranges(text) if is_about_balance(r, text, context)), None)
             balance = own or (balance if rx(r"[(+=→~]|,?최[고대]").match(text) else None)
             lead = text.partition("₩")[0] if "₩" in text and text[0] != "(" else ""
-            if (not is_plain(lead) or rx("잔액|평잔").search(lead)) and (
-                is_plain(heading) or facts_in(lead) or after_row
-            ):
+            is_telling = not is_plain(lead) or rx("잔액|평잔").search(lead)
+            if is_telling and (is_plain(heading) or facts_in(lead) or after_row):
                 heading = lead
             after_row = True
             [rate] = rx(RATE).finditer(text)
             yield Clause(text, Decimal(rate[1]), _role(text), number, heading, balance)
         if found and _role(found[-1]) == "most" and not balance:
             heading, after_rate = found[-1], False
+
+
+def rates_in(lines: Iterable[str]) -> set[Decimal]:
+    return {Decimal(rate) for line in lines for rate, _ in rx(RATE).findall(line)}
 
 
 def _cut(line: str) -> list[str]:
@@ -83,10 +84,8 @@ def _boundary(between: str, rate_first: bool) -> int:
     aside = rx(r"p?(?:\([^()]*\)|\))*(?:우대(?!금리|이율|이자|조건)|적용(?!시)|제공|가산)*").match(between)
     start = aside.end() if aside else 0
     if mark := rx(r"[,/;+=]").search(between, start):
-        is_near = rate_first or not (
-            "₩" in between[start : mark.start()] or facts_in(between[start : mark.start()])
-        )
-        if is_near:
+        skipped = between[start : mark.start()]
+        if rate_first or not ("₩" in skipped or facts_in(skipped)):
             return mark.start()
     return len(between) if rate_first and "₩" in between[start:] and "(" not in between else start
 

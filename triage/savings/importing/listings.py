@@ -108,10 +108,8 @@ def _json_records(text: str) -> Iterator[Record]:
         if not isinstance(product, dict):
             raise InvalidInput(f"product {number}: expected an object")
         guides = [product.get(key) for key in ("product_guide", "interest_guide")]
-        yield (
-            f"product {number}",
-            product | {k: v for g in guides if isinstance(g, dict) for k, v in g.items()},
-        )
+        nested = {key: value for guide in guides if isinstance(guide, dict) for key, value in guide.items()}
+        yield f"product {number}", product | nested
 
 
 def _table_records(tables: list[Table]) -> list[Record]:
@@ -122,11 +120,8 @@ def _table_records(tables: list[Table]) -> list[Record]:
 
 
 def _header_row(table: Table) -> int | None:
-    return next((n for n, row in enumerate(table[:50]) if _is_header(row)), None)
-
-
-def _is_header(row: list[str]) -> bool:
-    return _REQUIRED.keys() <= {_field(cell) for cell in row[:100]}
+    is_header = (_REQUIRED.keys() <= {_field(cell) for cell in row[:100]} for row in table[:50])
+    return next((number for number, found in enumerate(is_header) if found), None)
 
 
 def _rows(table: Table, start: int) -> Iterator[Record]:
@@ -227,7 +222,7 @@ def _name(text: str) -> str:
 def _rate(text: str) -> Decimal:
     plain = re.sub(r"\s|\((세전|연|%)\)|^'", "", unicodedata.normalize("NFKC", text[:50]))
     # With three digits after it, a comma could as well group thousands.
-    found = re.fullmatch(r"[연年]?\+?([0-9]*\.[0-9]+(?:[eE][-+]?\d\d?)?|[0-9]+(?:,[0-9]{1,2})?)%?", plain)
+    found = re.fullmatch(r"[연年]?\+?([0-9]*\.?[0-9]+(?:[eE][-+]?\d\d?)?|[0-9]+,[0-9]{1,2})%?", plain)
     if not found or (rate := Decimal(found[1].replace(",", "."))) > 30:
         raise InvalidInput(f"{text[:50]!r} is not a rate; write an annual percentage up to 30, such as 3.5")
     return round(rate, 4)

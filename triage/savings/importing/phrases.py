@@ -21,6 +21,7 @@ _ACTIVITY = r"""실적|이체|결제|입금|사용|이용|급여|연금|납부|�
     |출금|대출|적금|정기예금|펀드|자산|수신|지정금액|총|카드|페이|(?<!\d)월$"""
 DENIED = r"미적용|미제공|미지급|않|제외|불가|없음|기본(?:금리|이율|이자율)(?![+에])"
 _DATE = r"(?<![\d.])((?:20)?[123]\d)[./년-](\d{1,2})[./월-](\d{1,2})(?![\d%])[.일]?(?:\([월화수목금토일]\))?"
+_LIST_MARK = r"[▪■□▶▷●○◦•◆◇]|(?<![^\s,%])(?:\(?\d\)|\d\.(?!\d)|[가나다라]\.)|(?m:^[ ]*[-·ㆍᆞ])"
 _LAST_DAY = r"까지|이내|이전|한|[^\d]{0,20}(?:종료|중단|폐지)"
 _PLAIN_WORDS = r"""매일|매월말?|일별|월말|최종|예금|예치금?|잔액|잔고|평잔|평균
     |금액|구간|단계|차등|상이|적용|금리|이[율자]
@@ -69,9 +70,7 @@ def lines(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text).casefold()
     text = rx(r"<br\s?/?>|(?<=[다음함됨])\.(?!\d)").sub("\n", text)
     text = rx(r"※|(?<!\S)\*+|☞").sub("\n※", text)
-    text = rx(r"[▪■□▶▷●○◦•◆◇]|(?<![^\s,%])(?:\(?\d\)|\d\.(?!\d)|[가나다라]\.)|(?m:^[ ]*[-·ㆍᆞ])").sub(
-        "\n•", text
-    )
+    text = rx(_LIST_MARK).sub("\n•", text)
     text = rx(r"[∼〜～]").sub("~", rx(r"%\s?(?:포인트|point)").sub("%p", text)).replace("퍼센트", "%")
     text = text.replace("↓", "이하").replace("↑", "초과")
     text = rx(r"(?<![\d,])(20[23]\d)([01]\d)([0-3]\d)(?!\d|\s?원)").sub(r"\1.\2.\3", text)
@@ -95,10 +94,8 @@ def _mark_sums(line: str) -> str:
 def _squeeze(line: str) -> str:
     line = rx(r"(?<=\d)[ ]+(?=\d)").sub(":", line)
     line = rx(r"\s|[「」『』‘’“”'\"`\u200b\ufeff]").sub("", line)
-    line = rx(r"(?<=평잔)실적|(?<=잔액)실적|\((?:[연,]|세전|단리|변동금리|세금(?:공제|납부)전)+\)").sub(
-        "", line
-    )
-    return _spell_out(line)
+    asides = r"(?<=평잔)실적|(?<=잔액)실적|\((?:[연,]|세전|단리|변동금리|세금(?:공제|납부)전)+\)"
+    return _spell_out(rx(asides).sub("", line))
 
 
 def _spell_out(line: str) -> str:
@@ -156,9 +153,8 @@ def is_about_balance(found: Range, line: str, heading: str = "") -> bool:
         return False
     if found.is_part and not rx(rf"[을를이]?(?:{_ACTIVITY})").match(after):
         return True
-    if rx(rf"[의인]?(?:{_BALANCE}|유지)").match(after) or (
-        found.over and rx(rf"[^%₩]{{0,8}}(?:{DENIED})").match(after)
-    ):
+    is_denied = found.over and rx(rf"[^%₩]{{0,8}}(?:{DENIED})").match(after)
+    if is_denied or rx(rf"[의인]?(?:{_BALANCE}|유지)").match(after):
         return True
     words = rx(rf"({_BALANCE})|{_ACTIVITY}").findall(before[-40:] if before.strip("•※(,/;") else heading)
     if found.over is None and not rx("미만").search(line, found.start, found.end):

@@ -187,9 +187,7 @@ def _movement(old: Product, listing: Listing) -> str | None:
 
 
 def _kept(old: Product, new: Product, listing: Listing) -> Product:
-    published = {
-        name: value for name, value in new.model_dump(include=_PUBLISHED).items() if value is not None
-    }
+    published = new.model_dump(include=_PUBLISHED, exclude_none=True)
     if "payout_unstated" not in new.caveats:
         published["payout"] = new.payout
     product = revise(old, **published, terms_hash=new.terms_hash or old.terms_hash)

@@ -1,6 +1,6 @@
 """From a published listing to a product, checked against its published base and top rates."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -15,7 +15,7 @@ from triage.savings.catalog import Bonus, Caveat, Product, terms_hash
 from triage.savings.facts import institution, kind
 from triage.savings.importing.access import read_access, read_payout
 from triage.savings.importing.bonuses import Block, Bonuses, read_bonuses
-from triage.savings.importing.clauses import RATE, Clause, clauses
+from triage.savings.importing.clauses import RATE, Clause, clauses, rates_in
 from triage.savings.importing.limits import Fields, narrow
 from triage.savings.importing.listings import NAVER, Listing
 from triage.savings.importing.phrases import Range, facts_in, is_plain, lines, ranges
@@ -66,9 +66,7 @@ def read_product(listing: Listing, as_of: date) -> Product:
     draft.fields |= read_access(listing)
     # A product named 급여통장 or 페이통장 doesn't thereby ask for a salary or a pay app.
     name = "".join(lines(listing.name))
-    blocks = [
-        [line.replace(name, "통장") if len(name) > 3 else line for line in lines(text)] for text in texts
-    ]
+    blocks = [[x.replace(name, "통장") if len(name) > 3 else x for x in lines(text)] for text in texts]
     _read_bonuses(draft, blocks, _read_tiers(draft, blocks))
     base, limited = listing.base, draft.fields.get("min_balance") or "max_balance" in draft.fields
     if min(draft.tier_rates) > base and not limited:
@@ -89,9 +87,8 @@ def _note_the_rest(draft: _Draft, text: str) -> None:
     if product.tiering == "unstated" and not draft.doubts:
         draft.doubts["the terms don't say whether a tier covers its slice or the whole balance"] = None
     if (reached := peak(product)) < draft.listing.top and not draft.listing.has_terms:
-        draft.doubts["the list gives no tiers or conditions, so only the base rate is counted"] = (
-            "tiers_missing"
-        )
+        reason = "the list gives no tiers or conditions, so only the base rate is counted"
+        draft.doubts[reason] = "tiers_missing"
     elif reached < draft.listing.top:
         reason = f"the rules reach {reached.normalize():f}%, not the published top rate"
         draft.doubts[reason] = None if draft.doubts else "not_modelled"
@@ -116,6 +113,7 @@ def slug(text: str) -> str:
 
 def _headline(listing: Listing, as_of: date) -> dict[str, Any]:
     payout = read_payout(listing.payout[:100])
+    terms = *listing.bonuses, listing.rates, listing.notes, listing.who, listing.limit
     return {
         "id": slug(f"{institution(listing.bank)} {listing.name}")[:100] or "product",
         "bank": listing.bank,
@@ -127,9 +125,7 @@ def _headline(listing: Listing, as_of: date) -> dict[str, Any]:
         "top_rate": listing.top,
         "payout": payout or "quarterly",
         "caveats": [] if payout else ["payout_unstated"],
-        "terms_hash": terms_hash(*listing.bonuses, listing.rates, listing.notes, listing.who, listing.limit)
-        if listing.has_terms
-        else None,
+        "terms_hash": terms_hash(*terms) if listing.has_terms else None,
     }
 
 
@@ -167,11 +163,7 @@ def _read_bonuses(draft: _Draft, texts: list[list[str]], explained: list[Clause]
         _choose_reading(draft, found, list(chain(*texts)))
         return
     said = [line for block in conditions for line in block.lines if not rx(_NONE).fullmatch(line)]
-    hints = [
-        line
-        for line in others
-        if rx(_INCLUDED).search(line) or (facts_in(line) and rx(_ONLY_IF).search(line))
-    ]
+    hints = any(rx(_INCLUDED).search(x) or (facts_in(x) and rx(_ONLY_IF).search(x)) for x in others)
     if any(map(_is_a_condition, said)) or (hints and max(draft.tier_rates) == draft.listing.top):
         _read_unsized(draft, said, others)
     elif not said and not any(rx(_HINTS_AT_MORE).search(line) or facts_in(line) for line in others):
@@ -195,9 +187,8 @@ def _block(block: list[str], explained: list[Clause], tier_rates: list[Decimal])
         if clause in explained and "우대" not in clause.text:  # A tier's bounds aren't a bonus's.
             result.lines[clause.line] = line.replace(clause.text, "")
         elif _repeats_a_tier(clause, tier_rates) and not is_sum:
-            result.lines[clause.line] = line.replace(
-                clause.text, rx(f"연?{RATE}").sub("기본금리", clause.text)
-            )
+            as_words = rx(f"연?{RATE}").sub("기본금리", clause.text)
+            result.lines[clause.line] = line.replace(clause.text, as_words)
         elif is_sum and (clause.role == "total" or (sizes[clause.line] == clause.rate and not clause.facts)):
             continue
         elif clause not in explained and clause.role != "base" and 0 < clause.rate <= 30:
@@ -216,10 +207,10 @@ def _repeats_a_tier(clause: Clause, tier_rates: list[Decimal]) -> bool:
 
 
 def _choose_reading(draft: _Draft, found: Bonuses, every_line: list[str]) -> None:
-    top, ends = draft.listing.top, {"open_from", "open_by", "until"}
+    top = draft.listing.top
     for items, cap in _readings(found, draft.tier_rates[0]) if max(draft.tier_rates) < top else ():
         # The top rate may still count an event that is over.
-        undated = [{k: v for k, v in item.items() if k not in ends} for item in items]
+        undated = [{k: v for k, v in item.items() if not isinstance(v, date)} for item in items]
         if peak(draft.product(**bonus_fields(undated, cap, found))) == top:
             draft.fields |= bonus_fields(items, cap, found)
             return
@@ -230,14 +221,10 @@ def _choose_reading(draft: _Draft, found: Bonuses, every_line: list[str]) -> Non
     elif reached < top:  # Something was missed, and it may be a limit.
         ranged = [item for item in found.items if item.get("up_to") or draft.states_range]
         draft.fields |= bonus_fields(ranged, found.cap, found)
-    elif max(draft.tier_rates) == top > draft.listing.base and reached not in _shown_rates(every_line):
+    elif max(draft.tier_rates) == top > draft.listing.base and reached not in rates_in(every_line):
         _take_out_of_tiers(draft, found, reached - top)
     else:
         draft.doubts["the bonuses exceed the published top rate, so none is counted"] = "bonus_terms_unclear"
-
-
-def _shown_rates(every_line: Iterable[str]) -> set[Decimal]:
-    return {Decimal(rate) for line in every_line for rate, _ in rx(RATE).findall(line)}
 
 
 def _take_out_of_tiers(draft: _Draft, found: Bonuses, size: Decimal) -> None:
@@ -317,7 +304,7 @@ def _read_top_range(draft: _Draft) -> None:
 
 def _keep_to_top_range(draft: _Draft, every_line: list[str]) -> None:
     """What has no range of its own gets the one published for the top rate."""
-    allowed, product, shown = top_range(draft.listing), draft.product(), _shown_rates(every_line)
+    allowed, product, shown = top_range(draft.listing), draft.product(), rates_in(every_line)
     if not allowed and len(product.tiers) == 1 and (stop := rx(_STOPS).search("|".join(every_line))):
         allowed = Range(0, 0, None, int(stop[1] or stop[2]), is_part=True)
     if not allowed or (allowed.up_to or 0) >= (product.max_balance or 10**16):

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from triage.language.text import rx
-from triage.savings.importing.clauses import EXAMPLE, RATE, Clause, clauses
+from triage.savings.importing.clauses import EXAMPLE, Clause, clauses, rates_in
 from triage.savings.importing.phrases import dates_in, facts_in, is_plain, period_in, ranges
 
 _WHOLE = r"전액|(?:잔액|금액|예치금)전[체부]|전체(?:잔액|금액|예치)|총잔액에"
@@ -30,26 +30,15 @@ def find_table(block: list[str], base: Decimal, *, among_conditions: bool) -> li
     """The rows of the table of tiers. Bonuses come in tables too, so among conditions we ask for more."""
     rows = [clause for clause in clauses(block) if clause.balance and is_unconditional(clause)]
     if not among_conditions:
-        return [
-            row
-            for row in rows
-            if not rx(r"(?:[^차]시|경우|고객|우대형)[\])(:]*$").search(row.heading)
-            or is_plain(row.heading)
-            or rx("이력|보유|소지").search(row.heading)
-        ]
+        only_for, may_open = rx(r"(?:[^차]시|경우|고객|우대형)[\])(:]*$"), rx("이력|보유|소지")
+        kept = {r.heading for r in rows if not only_for.search(r.heading) or may_open.search(r.heading)}
+        return [row for row in rows if row.heading in kept or is_plain(row.heading)]
     for heading, group in groupby(rows, key=lambda row: row.heading):
         table = list(group)
         rates = [row.rate for row in table]
         plain = all(is_plain(row.text) for row in table) and (is_plain(heading) or "기본" in heading)
-        if (
-            plain
-            and not facts_in(heading)
-            and (
-                (base in rates and len(rates) > 1)
-                or ("우대" not in heading and min(rates) > base)
-                or not any(rates)
-            )
-        ):
+        fits = (base in rates and len(rates) > 1) or ("우대" not in heading and min(rates) > base)
+        if plain and not facts_in(heading) and (fits or not any(rates)):
             return table
     return []
 
@@ -75,10 +64,8 @@ def read_tiers(
         if tiers and tiers[-1]["rate"] == rate:
             tiers.pop()
         tiers.append({"up_to": end, "rate": rate})
-    return {
-        "tiers": tiers,
-        "tiering": _tiering(rows, lines, bounds) if len(tiers) > 1 else "marginal",
-    }, complete
+    tiering = _tiering(rows, lines, bounds) if len(tiers) > 1 else "marginal"
+    return {"tiers": tiers, "tiering": tiering}, complete
 
 
 def _closed(spans: list[tuple[int | None, int | None, Decimal]]) -> list[tuple[int, int | None, Decimal]]:
@@ -102,23 +89,15 @@ def _tiering(rows: list[Clause], lines: list[str], bounds: set[int]) -> str:
     marginal = (
         any(row.balance and row.balance.is_part for row in rows)
         or any(rx(_MARGINAL).search(line) or any(r.is_part for r in ranges(line)) for line in said)
-        or any(len(rates & {Decimal(r) for r, _ in rx(RATE).findall(line)}) > 1 for line in examples)
+        or any(len(rates & rates_in([line])) > 1 for line in examples)
     )
-    whole = any(rx(_WHOLE).search(line) for line in said + examples) or (
-        not marginal and (all(rx(_WHOLE_ROW).search(row.text) for row in rows) or _is_a_floor(rows))
-    )
+    is_floor = 0 in rates and len(rates) <= 2  # "No interest under so much" tests the whole balance.
+    implied = is_floor or all(rx(_WHOLE_ROW).search(row.text) for row in rows)
+    whole = any(rx(_WHOLE).search(line) for line in said + examples) or (implied and not marginal)
     return "unstated" if whole == marginal else "whole" if whole else "marginal"
-
-
-def _is_a_floor(rows: list[Clause]) -> bool:
-    """A balance below which nothing is paid is a test of the whole balance."""
-    return any(not row.rate for row in rows) and len({row.rate for row in rows}) <= 2
 
 
 def _is_about_tiers(line: str, bounds: set[int]) -> bool:
     at_a_bound = all({found.over, found.up_to} & bounds for found in ranges(line))
-    return (
-        at_a_bound
-        and not rx("보호|과세|인출|출금|해지|아닌|않|이벤트").search(line)
-        and ("우대" not in line or "기본" in line)
-    )
+    unrelated = rx("보호|과세|인출|출금|해지|아닌|않|이벤트").search(line)
+    return at_a_bound and not unrelated and ("우대" not in line or "기본" in line)
