@@ -46,7 +46,7 @@ def recommendation(advice: Advice, say: Texts) -> str:
         "gain": chosen.gain_over_present,
         "bare": chosen.net_without_bonuses,
     }
-    keys = [advice.reason]
+    keys: list[str] = [advice.reason]
     keys += ["per_account"] * (len(chosen.accounts) > 2)
     keys += ["simpler"] * (chosen.kind == "split" and sums["forgone"] > 0)
     if chosen.accounts:
@@ -56,7 +56,7 @@ def recommendation(advice: Advice, say: Texts) -> str:
 
 
 def steps(advice: Advice, plan: WeighedPlan, say: Texts) -> list[str]:
-    names = {None: say("steps.present"), **{each.product_id: name(each) for each in plan.accounts}}
+    names = {None: say("steps.present")} | {each.product_id: name(each) for each in plan.accounts}
     lines = [
         say(
             f"steps.{step.action}",

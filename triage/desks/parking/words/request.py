@@ -4,7 +4,8 @@ from triage.desks.parking.state import Consultation
 from triage.desks.parking.words.units import months, name, rate, short_won
 from triage.errors import InvalidInput
 from triage.savings import Catalog, wording
-from triage.savings.saver import MAX_ACCOUNTS, MAX_AMOUNT, MAX_MONTHS
+from triage.savings.quote import MAX_AMOUNT, MAX_MONTHS
+from triage.savings.saver import MAX_ACCOUNTS
 from triage.texts import Texts
 
 _DEFAULTS = Consultation()
