@@ -36,8 +36,6 @@ class Turn(Generic[State]):
     state: State
     """A working copy, stored only if the turn succeeds."""
     memory: Memory
-    memory_is_fresh: bool = False
-    """This is the session's first turn with this memory."""
     agent: str
     """The key of the agent that now has the conversation."""
     is_first: bool = False

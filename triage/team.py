@@ -7,6 +7,7 @@ from typing import Any
 from agents import (
     Agent,
     Handoff,
+    MaxTurnsExceeded,
     RunConfig,
     RunContextWrapper,
     RunHooks,
@@ -97,7 +98,11 @@ class Team:
                 context.context, agent=key, message=question, chain=Chain(), results={}, listener=None
             )
             current_turn.set(aside)  # Each tool call runs in its own task, so the lead's turn is untouched.
-            return str((await self.run(aside, self._agents[key].clone(handoffs=[]))).final_output)
+            try:
+                return str((await self.run(aside, self._agents[key].clone(handoffs=[]))).final_output)
+            except MaxTurnsExceeded:
+                aside.flag("step_limit")
+                return f"Error: {key} ran out of steps without an answer."
 
         consulting = tool(consult)
         consulting.name = tool_name("ask", key)

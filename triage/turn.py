@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import logging
-import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -25,7 +24,7 @@ from triage.sessions import memories, store
 from triage.sessions.locks import Lease
 from triage.sessions.store import Session
 from triage.team import Team
-from triage.tracing.record import trace_of
+from triage.tracing.record import Recording
 
 if TYPE_CHECKING:
     from triage.engine import Engine
@@ -48,21 +47,17 @@ async def take_turn(engine: Engine, message: Message, listener: Listener | None)
         session, memory = loaded
         team = engine.team(session.desk)
         turn = _begin(engine, team, session, memory, message, listener)
-        state_before, started = turn.state.model_dump(mode="json"), time.perf_counter()
-        context = current_turn.set(turn)
+        recording = Recording(turn)
         try:
-            answer = await _answer(team, turn)
-            reply = _reply(turn, session, answer)
-            record = trace_of(turn, answer, state_before, started)
+            reply = _reply(turn, session, await _answer(team, turn))
         except Exception as error:
-            await _record_failure(engine, lease, session, turn, trace_of(turn, error, state_before, started))
+            await _keep_the_trace(engine, lease, session, turn, recording.close(error))
             raise
-        finally:
-            current_turn.reset(context)
+        record = recording.close(reply.answer)
         await engine.database.write(lambda c: _commit(c, lease, session, turn, record, reply, request_key))
         lease.spent = True
 
-    turn.show(answer)
+    turn.show(reply.answer)
     return reply
 
 
@@ -107,7 +102,6 @@ def _begin(
         language=detect_language(message.message) or session.language or message.language or "ko",
         state=_restored(team.desk.state, session.state),
         memory=memory,
-        memory_is_fresh=memory.id is not None and memory.id != session.memory_id,
         agent=team.resume_at(session.last_agent),
         is_first=session.message_count == 0,
         label=session.id[:8],
@@ -130,6 +124,7 @@ def _restored(kind: type[BaseModel], stored: dict[str, Any]) -> BaseModel:
 
 
 async def _answer(team: Team, turn: Turn[Any]) -> str:
+    outer = current_turn.set(turn)
     try:
         async with asyncio.timeout_at(turn.deadline + STUCK_TOOL_GRACE):
             with trace(turn.desk.key, group_id=turn.label):
@@ -140,6 +135,8 @@ async def _answer(team: Team, turn: Turn[Any]) -> str:
                 return turn.desk.finish(turn, await _run_agents(team, turn))
     except TimeoutError as error:
         raise Unavailable("The turn took longer than TRIAGE_TURN_TIMEOUT.", code="turn_timeout") from error
+    finally:
+        current_turn.reset(outer)
 
 
 async def _run_agents(team: Team, turn: Turn[Any]) -> str:
@@ -149,7 +146,8 @@ async def _run_agents(team: Team, turn: Turn[Any]) -> str:
     except MaxTurnsExceeded:
         # Half-done work is dropped, and so is the provider's chain, which ends in an unanswered call.
         turn.flag("step_limit")
-        turn.agent, turn.state, turn.memory, turn.data, turn.ai_generated = agent, state, memory, None, False
+        turn.agent, turn.state, turn.memory = agent, state, memory
+        turn.data, turn.view, turn.ai_generated = None, None, False
         turn.chain.restart()
         items = [
             {"role": "user", "content": turn.message},
@@ -207,15 +205,15 @@ def _commit(
     memories.save(connection, session.desk, turn.memory)
 
 
-async def _record_failure(
+async def _keep_the_trace(
     engine: Engine, lease: Lease, session: Session, turn: Turn[Any], record: dict[str, Any]
 ) -> None:
-    def keep_the_trace(connection: Connection) -> None:
+    def add(connection: Connection) -> None:
         store.release_or_fail(connection, lease, session)
         store.add_turn(connection, session, turn.message, record)
 
     with suppress(TriageError):  # The caller needs the turn's own error, not this one.
-        await engine.database.write(keep_the_trace)
+        await engine.database.write(add)
         lease.spent = True
 
 

@@ -80,7 +80,7 @@ def show(
     language: Annotated[Literal["ko", "en"], typer.Option(help="Of the terms.")] = "en",
 ) -> None:
     """Show one product's rules, as savers are told them."""
-    _show(_find(_load(catalog), product_id), language)
+    _show(_load(catalog).find(product_id), language)
 
 
 @app.command()
@@ -122,7 +122,7 @@ def set_terms(
         raise InvalidInput("name the catalog to change, with --catalog FILE or TRIAGE_CATALOG")
     if not (tiers or bonus or reviewed):
         raise InvalidInput("give --tiers or --bonus, or --reviewed to accept the rules as they are")
-    product_id = _find(old := _load(path), product_id).id
+    product_id = (old := _load(path)).find(product_id).id
     changed = enter_terms(old, product_id, _today(), tiers=tiers, bonuses=bonus or [], top=top)
     save_catalog(changed, path)
     _show(changed.product(product_id), "en")
@@ -133,17 +133,6 @@ def _load(path: Path | None) -> "Catalog":
     from triage.settings import load_settings
 
     return load_catalog(path or load_settings().catalog)
-
-
-def _find(catalog: "Catalog", wanted: str) -> "Product":
-    """By its id, or else by words of its bank and name that fit no other product."""
-    words = wanted.casefold().split()
-    found = [p for p in catalog.products if all(word in f"{p.bank} {p.name}".casefold() for word in words)]
-    if not found or any(product.id == wanted for product in catalog.products):
-        return catalog.product(wanted)
-    if len(found) > 1:
-        raise InvalidInput(f"{wanted!r} fits several products: {', '.join(p.id for p in found[:10])}")
-    return found[0]
 
 
 def _today() -> date:

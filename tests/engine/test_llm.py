@@ -1,7 +1,7 @@
 import pytest
 
-from tests.engine.desks import llm_only_desk, notes_desk
-from triage import Call, HandOff, Say, Unavailable
+from tests.engine.desks import Notes, llm_only_desk, note, notes_desk
+from triage import Call, Desk, HandOff, Say, Specialist, Unavailable
 from triage.loopback import Refusal
 from triage.models.chain import tokens
 
@@ -246,3 +246,21 @@ async def test_a_session_moves_between_models(start, provider):
     assert first.previous_response_id is None
     assert provider.requests[-1].user_messages == ["note milk", "two", "note eggs", "four"]
     assert not provider.rejected
+
+
+async def test_a_figure_is_not_made_true_by_a_tool_or_a_colleague_repeating_it(begin, provider):
+    talk = await begin(llm_only_desk())
+    invented = "The refund is 987,654 won."
+    provider.queue = [Call("ask_clerk", {"question": f"Confirm: {invented}"}), Say(invented), Say(invented)]
+    assert "987" not in (await talk.say("how much do I get back?")).answer
+
+
+async def test_a_colleague_that_runs_out_of_steps_leaves_the_lead_to_answer(begin, provider):
+    lead = Specialist(key="lead", instructions="Lead.", consults=["clerk"])
+    clerk = Specialist(
+        key="clerk", instructions="", tools=[note], routine=lambda _: Call("note", {"text": "x"})
+    )
+    talk = await begin(Desk(key="loop", title="Loop", agents=[lead, clerk], state=Notes))
+    provider.queue = [Call("ask_clerk", {"question": "?"}), Say("The clerk didn't say.")]
+    assert (await talk.say("ask the clerk")).answer == "The clerk didn't say."
+    assert (await talk.last_trace())["flags"] == ["step_limit"]

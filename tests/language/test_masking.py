@@ -28,3 +28,14 @@ def test_a_sum_after_a_private_number_survives():
     assert mask("010-2222-3456 3000만원") == f"{MASK} 3000만원"
     assert mask("110-222-345678 3000만원") == f"{MASK} 3000만원"
     assert mask("110 222 345678 12개월") == f"{MASK} 12개월"
+
+
+@pytest.mark.parametrize("after", [" 만기 됐어요", " 원금은요", " 천만원 있어요", " 만 35세"])
+@pytest.mark.parametrize("number", ["110-222-345678", "8802142345678", "110 222 345678", "100212345678"])
+def test_a_word_that_merely_begins_like_a_unit_does_not_make_it_a_sum(number, after):
+    assert mask(number + after) == MASK + after
+
+
+def test_every_number_in_a_list_is_masked():
+    assert mask("880214-2345678,900315-1234567") == f"{MASK},{MASK}"
+    assert mask("1.010-2222-3456 2.110-222-345678") == f"1.{MASK} 2.{MASK}"

@@ -178,3 +178,29 @@ async def test_a_saver_is_told_when_the_rates_change(visit, tmp_path):
     replies = await saver.consult("첫 번째 통장 알려줘", "아니요")
     assert "금리 자료가 바뀌었어요" in replies[0].answer
     assert replies[-1].data["plans"][0]["net"] < before["plans"][0]["net"]
+
+
+async def test_a_remembered_limit_that_nothing_meets_is_left_aside(saver):
+    values = {"min_rate": 15, "excluded_banks": ["없는은행"]}
+    saver.memory_id = (await saver.engine.create_memory("parking", values))["memory_id"]
+    reply = await saver.say("3천만원 6개월")
+    assert reply.question and "없는은행" not in reply.answer
+
+
+async def test_remembering_keeps_what_was_saved_elsewhere_meanwhile(saver):
+    await saver.say("통장 2개까지로 기억해줘")
+    await saver.engine.memory(saver.memory_id, {"savings_banks": False})
+    await saver.say("앱으로만 가입할래요, 이것도 기억해줘")
+    remembered = (await saver.engine.memory(saver.memory_id))["values"]
+    assert remembered == {"max_accounts": 2, "savings_banks": False, "app_only": True}
+
+
+async def test_a_refused_minimum_rate_leaves_the_earlier_one(saver):
+    await saver.say("3천만원 1년, 금리 3% 이상만")
+    assert (await saver.say("금리 10% 이상만")).state["min_rate"] == 3
+
+
+async def test_a_last_account_that_adds_little_is_pointed_out(saver):
+    reply = await saver.say("5천만원 12개월 그냥 추천해줘")
+    two = plan(load_catalog(), Saver(amount=50_000_000, months=12, max_accounts=2), date(2026, 12, 25))
+    assert f"통장 2개만 써도 {two.plans[1].net:,}원" in reply.answer

@@ -49,3 +49,30 @@ async def test_an_llm_cannot_pass_off_an_invented_rate_as_the_savers(visit, prov
     provider.queue = [HandOff("eligibility"), call, Say("지금 금리는 얼마인가요?")]
     reply = await (await visit(provider=provider)).say(RAMBLING)
     assert reply.state["current_rate"] == 0.1 and "9.9" not in reply.answer
+
+
+async def test_a_second_request_in_the_message_is_not_dropped_when_routines_resume(visit, provider):
+    provider.queue = [HandOff("eligibility"), Call("update_request", {"changes": {"amount": 7_000_000}})]
+    saver = await visit(provider=provider, contact="the help desk")
+    assert "the help desk" in (await saver.say(f"{RAMBLING}. 상담원 연결해 주세요")).answer
+
+
+async def test_a_question_asked_beside_a_change_is_worked_out_again(visit, provider):
+    saver = await visit(provider=provider)
+    await saver.say("5천만원 1년")
+    provider.queue = [[Call("next_question"), Call("update_request", {"changes": {"amount": 2_000_000}})]]
+    expected = await (await visit()).say("200만원 1년")
+    assert (await saver.say(RAMBLING)).answer.split("\n\n")[1:] == expected.answer.split("\n\n")[1:]
+
+
+async def test_a_degraded_turn_admits_that_it_did_not_understand(visit, provider):
+    provider.queue = [Refusal(429, "insufficient_quota")]
+    saver = await visit(provider=provider)
+    await saver.say("뷁쉛꿻")
+    assert (await saver.turns())[-1]["flags"] == ["degraded", "not_understood"]
+
+
+async def test_an_infinite_rate_from_the_llm_changes_nothing(visit, provider):
+    call = Call("update_request", {"changes": {"current_rate": float("inf")}})
+    provider.queue = [HandOff("eligibility"), call]
+    assert (await (await visit(provider=provider)).say(RAMBLING)).state["current_rate"] == 0.1

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from triage.context import Turn
-from triage.language.figures import numbers_in, unsupported
+from triage.language.figures import Figure, numbers_in, unsupported
 from triage.models.chain import Item
 
 _UP_TO_LAST_SENTENCE_END = re.compile(r".*(?:[.!?。](?=\s)|\n)", re.DOTALL)
@@ -35,8 +35,14 @@ class FigureGuard:
             self._turn.show(finished[0].rstrip())
 
     @cached_property
-    def _known(self) -> set[Any]:
-        texts = [item.get("content") or item.get("output") for item in self._turn.chain.items + self._items]
-        # A tool's error message may quote the LLM's own arguments back.
-        trusted = [text for text in texts if isinstance(text, str) and not text.startswith("Error:")]
-        return set().union(*map(numbers_in, [self._instructions, *trusted]))
+    def _known(self) -> set[Figure]:
+        known, unsourced = numbers_in(self._instructions), set[Figure]()
+        for item in self._turn.chain.items + self._items:
+            figures = numbers_in(
+                str(item.get("content") or item.get("output") or item.get("arguments") or "")
+            )
+            if "arguments" in item:
+                unsourced |= figures - known
+            else:  # A result may merely repeat what the LLM put in the call.
+                known |= figures if "role" in item else figures - unsourced
+        return known

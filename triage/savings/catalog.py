@@ -208,6 +208,16 @@ class Catalog(_Frozen):
                 return product
         raise NotFound(f"no product has the id {product_id!r}", code="unknown_product")
 
+    def find(self, wanted: str) -> Product:
+        """By its id, or else by words of its bank and name that fit no other product."""
+        words = wanted.casefold().split()
+        found = [p for p in self.products if all(word in f"{p.bank} {p.name}".casefold() for word in words)]
+        if not found or any(product.id == wanted for product in self.products):
+            return self.product(wanted)
+        if len(found) > 1:
+            raise InvalidInput(f"{wanted!r} fits several products: {', '.join(p.id for p in found[:10])}")
+        return found[0]
+
     @field_validator("products")
     @classmethod
     def _ids_are_unique(cls, products: tuple[Product, ...]) -> tuple[Product, ...]:

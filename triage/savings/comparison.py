@@ -45,6 +45,7 @@ def compare(catalog: Catalog, saver: Saver, today: date, plans: Sequence[Plan]) 
         reason=_reason(best, switch),
         plans=tuple(weighed),
         switch_equals_split=switch.accounts == split.accounts,
+        net_with_one_fewer=_net_with_one_fewer(catalog, saver, today, split),
         amount=saver.amount,
         months=saver.months,
         starts_on=screening.start,
@@ -71,6 +72,15 @@ def _reason(best: Plan, richest: Plan) -> Reason:
     if not best.accounts:
         return "stay"
     return "single_is_best" if best.net == richest.net else "extra_accounts_earn_little"
+
+
+def _net_with_one_fewer(catalog: Catalog, saver: Saver, today: date, split: Plan) -> int | None:
+    """An average hides a second account that pays well beside a third that hardly does."""
+    if len(split.accounts) < 3:
+        return None
+    return build_plans(catalog, saver.model_copy(update={"max_accounts": len(split.accounts) - 1}), today)[
+        1
+    ].net
 
 
 def _gain_per_extra_account(each: Plan, single: Plan) -> int | None:

@@ -14,7 +14,7 @@ from triage.savings.eligibility import Screening, no_product, pays_min_rate, roo
 from triage.savings.facts import LIMIT_LIFT, institution, kind
 from triage.savings.interest import Balances, Interest, earn, earn_flat
 from triage.savings.plans import Account, Balance, Breakdown, Earnings, Kind, Plan, Step
-from triage.savings.quote import QuotedPart
+from triage.savings.quote import quoted_parts
 from triage.savings.saver import Saver
 from triage.savings.search.offers import Offer, Problem, offers_of
 from triage.savings.search.polish import polish
@@ -209,17 +209,7 @@ def _top_rate(product: Product, opened: date) -> float:
 
 def _breakdown(interest: Interest) -> Breakdown:
     return Breakdown(
-        parts=tuple(
-            QuotedPart(
-                kind="bonus" if part.bonus else "tier",
-                rate=float(part.rate),
-                over=part.over,
-                up_to=part.up_to,
-                needs=sorted(part.bonus.facts) if part.bonus else [],
-                gross=part.gross,
-            )
-            for part in interest.parts
-        ),
+        parts=tuple(quoted_parts(interest)),
         payout=interest.product.payout,
         payouts=len(interest.payments),
         income_tax=sum(payment.income_tax for payment in interest.payments),

@@ -123,6 +123,7 @@ class Advice(_Frozen):
     reason: Reason
     plans: tuple[WeighedPlan, ...]
     switch_equals_split: bool
+    net_with_one_fewer: int | None  # The best split with one account fewer, if it has three or more.
     amount: int
     months: int
     starts_on: date

@@ -100,8 +100,8 @@ def _check_limits(product: Product, amount: int) -> None:
         raise InvalidInput(f"amount is above the maximum of {product.name}, {product.max_balance:,} won")
 
 
-def _report(interest: Interest) -> Quote:
-    parts = [
+def quoted_parts(interest: Interest) -> list[QuotedPart]:
+    return [
         QuotedPart(
             kind="bonus" if part.bonus else "tier",
             rate=float(part.rate),
@@ -112,11 +112,14 @@ def _report(interest: Interest) -> Quote:
         )
         for part in interest.parts
     ]
+
+
+def _report(interest: Interest) -> Quote:
     return Quote(
         rate=float(round(interest.rate, 4)),
         gross=interest.gross,
         tax=interest.tax,
         net=interest.net,
-        parts=parts,
+        parts=quoted_parts(interest),
         payouts=[QuotedPayout(**payment._asdict()) for payment in interest.payments],
     )

@@ -16,7 +16,7 @@ EXPIRY_BATCH = 200
 
 _LOAD = select(sessions).where(sessions.c.id == bindparam("key"))
 _UPDATE = update(sessions).where(sessions.c.id == bindparam("key"))
-_ANSWERED = select(turns.c["desk", "message", "reply"]).where(turns.c.request_key == bindparam("key"))
+_ANSWERED = select(*turns.c["desk", "message", "reply"]).where(turns.c.request_key == bindparam("key"))
 _INSERT, _INSERT_TURN = insert(sessions), insert(turns)
 
 

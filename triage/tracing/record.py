@@ -34,28 +34,39 @@ def record_traces(settings: Settings) -> None:
     set_trace_processors(processors)
 
 
-def trace_of(
-    turn: Turn[Any], outcome: str | Exception, state_before: dict[str, Any], started: float
-) -> dict[str, Any]:
-    record: dict[str, Any] = {"agent": turn.agent, "ms": round((time.perf_counter() - started) * 1000, 2)}
-    if bounces(turn.steps):
-        turn.flag("bounce")
-    if isinstance(outcome, Exception):
-        turn.flag("failed")
-        record["error"] = str(outcome) if isinstance(outcome, TriageError) else type(outcome).__name__
-    else:
-        if turn.ai_generated and announces_handoff(outcome):
-            turn.flag("handoff_not_made")
-        state = turn.state.model_dump(mode="json")
-        record["changes"] = {key: value for key, value in state.items() if state_before.get(key) != value}
-        record["context"] = turn.desk.summary(turn)
-    return record | {
-        "handoffs": turn.handoffs,
-        "steps": turn.steps,
-        "flags": turn.flags,
-        "usage": turn.usage.model_dump(),
-        "previous_response_id": turn.chain.response_id,
-    }
+class Recording:
+    """Made as a turn begins; `close` gives the trace that is stored with it."""
+
+    def __init__(self, turn: Turn[Any]) -> None:
+        self._turn, self._started = turn, time.perf_counter()
+        self._state_before = turn.state.model_dump(mode="json")
+
+    def close(self, outcome: str | Exception) -> dict[str, Any]:
+        turn = self._turn
+        record: dict[str, Any] = {
+            "agent": turn.agent,
+            "ms": round((time.perf_counter() - self._started) * 1000, 2),
+        }
+        if bounces(turn.steps):
+            turn.flag("bounce")
+        if isinstance(outcome, Exception):
+            turn.flag("failed")
+            record["error"] = str(outcome) if isinstance(outcome, TriageError) else type(outcome).__name__
+        else:
+            if turn.ai_generated and announces_handoff(outcome):
+                turn.flag("handoff_not_made")
+            state = turn.state.model_dump(mode="json")
+            record["changes"] = {
+                key: value for key, value in state.items() if self._state_before.get(key) != value
+            }
+            record["context"] = turn.desk.summary(turn)
+        return record | {
+            "handoffs": turn.handoffs,
+            "steps": turn.steps,
+            "flags": turn.flags,
+            "usage": turn.usage.model_dump(),
+            "previous_response_id": turn.chain.response_id,
+        }
 
 
 class _Recorder(TracingProcessor):

@@ -1,6 +1,7 @@
 """Applying what a saver wants changed to what the desk knows."""
 
 from datetime import date
+from typing import Any
 
 from triage.desks.parking.reading import Changes
 from triage.desks.parking.state import Consultation
@@ -12,16 +13,32 @@ from triage.savings.facts import institution
 def applied(
     state: Consultation, changes: Changes, catalog: Catalog, today: date
 ) -> tuple[Consultation, list[InvalidInput]]:
+    return _one_by_one(state, _new_values(state, changes), catalog, today)
+
+
+def with_memory(state: Consultation, values: dict[str, Any], catalog: Catalog, today: date) -> Consultation:
+    """Apply what has changed in the memory, as far as the catalog allows."""
+    fresh = {key: value for key, value in values.items() if state.progress.remembered.get(key) != value}
+    listed = without_the_unlisted(state.model_copy(update=fresh), catalog)
+    state.progress.remembered = values
+    return _one_by_one(state, {key: getattr(listed, key) for key in fresh}, catalog, today)[0]
+
+
+def _one_by_one(
+    state: Consultation, values: dict[str, object], catalog: Catalog, today: date
+) -> tuple[Consultation, list[InvalidInput]]:
     """Each change is tried by itself, so that one bad value doesn't lose the others."""
     refused = []
-    for name, value in _new_values(state, changes).items():
+    for name, value in values.items():
         candidate = state.model_copy(update={name: value})
         try:
             screen(catalog, candidate.saver(), today)
         except InvalidInput as error:
             refused.append(error)
-        else:
-            state = candidate
+            if error.code != "no_product_below_min_rate" or name == "min_rate":
+                continue
+            candidate.min_rate = None  # It is the earlier minimum that can no longer be met.
+        state = candidate
     return state, refused
 
 
@@ -33,6 +50,7 @@ def without_the_unlisted(state: Consultation, catalog: Catalog) -> Consultation:
     progress = state.progress
     progress.shown = [each for each in progress.shown if each in ids]
     progress.last_product = progress.last_product if progress.last_product in ids else None
+    progress.question = progress.question if progress.question and progress.question.fact in facts else None
     listed = {
         "excluded_banks": [institution(bank) for bank in state.excluded_banks if institution(bank) in banks],
         "excluded_products": [each for each in state.excluded_products if each in ids],

@@ -8,12 +8,11 @@ from agents import custom_span
 from triage.context import Turn
 from triage.desk import Desk
 from triage.desks.parking import comparator, eligibility, formatter, front_desk, question, strategy, words
-from triage.desks.parking.changes import without_the_unlisted
+from triage.desks.parking.changes import with_memory, without_the_unlisted
 from triage.desks.parking.reading import Context, read
 from triage.desks.parking.state import Consultation, Preferences
 from triage.desks.parking.visit import Job, Visit
 from triage.errors import InvalidInput
-from triage.language.answers import read_answer
 from triage.savings import Catalog, screen
 from triage.savings.live import LiveCatalog
 from triage.settings import Settings
@@ -27,6 +26,7 @@ AGENDA: tuple[tuple[str, Job], ...] = (
     # then what it asks,
     ("front_desk", front_desk.courtesies),
     ("front_desk", front_desk.lookups),
+    ("front_desk", front_desk.riddles),
     ("eligibility", eligibility.product_questions),
     ("comparator", comparator.explanations),
     ("comparator", comparator.hypotheticals),
@@ -47,23 +47,22 @@ class ParkingDesk(Desk[Consultation]):
     async def begin(self, turn: Turn[Consultation]) -> None:
         catalog, say, news = self.catalog.current(), words.texts(turn.language), []
         progress = turn.state.progress
-        if turn.memory_is_fresh and turn.memory.values:
-            with custom_span("apply_memory", turn.memory.values):
-                remembered = turn.state.model_copy(update=turn.memory.values)
-                if facts := words.new_facts(turn.state, remembered, say):
-                    news.append(say("memory.applied", facts=", ".join(facts)))
-                    progress.plans_are_current = False
-                turn.state = without_the_unlisted(remembered, catalog)
         if progress.catalog_revision not in (None, catalog.revision):
             turn.state = without_the_unlisted(turn.state, catalog)
             if turn.state.is_ready:
                 news.append(say("notice.rates_changed"))
                 progress.plans_are_current = False
         progress.catalog_revision = catalog.revision
-
-        visit = turn.work = Visit(turn, catalog, AGENDA, read(turn.message, _context(turn, catalog)), news)
-        if visit.understood_nothing and not front_desk.lookups(visit):
-            _ask_to_rephrase(visit)
+        if turn.memory.values not in ({}, progress.remembered):
+            with custom_span("apply_memory", turn.memory.values):
+                before, turn.state = (
+                    turn.state,
+                    with_memory(turn.state, turn.memory.values, catalog, turn.today),
+                )
+                if facts := words.new_facts(before, turn.state, say):
+                    news.append(say("memory.applied", facts=", ".join(facts)))
+                    progress.plans_are_current = False
+        turn.work = Visit(turn, catalog, AGENDA, read(turn.message, _context(turn, catalog)), news)
 
     def finish(self, turn: Turn[Consultation], answer: str) -> str:
         visit: Visit = turn.work
@@ -72,7 +71,11 @@ class ParkingDesk(Desk[Consultation]):
             turn.question = question.as_question(visit, progress.question)
         if turn.data:  # An LLM may reword anything but the plans, whose shape and warnings are fixed.
             turn.ai_generated = False
-            return visit.paragraphs[-1] if turn.state.output_format == "json" else visit.text()
+            return (
+                dict(visit.paragraphs)["present_plans"]
+                if turn.state.output_format == "json"
+                else visit.text()
+            )
         news = [each for each in visit.news if each not in answer]
         notices = [say("notice.ai")] if turn.ai_generated else []
         dates = {str(product.as_of) for product in visit.catalog.products}
@@ -89,15 +92,6 @@ class ParkingDesk(Desk[Consultation]):
         except InvalidInput:
             eligible = 0
         return {"eligible_products": eligible, "conditions_known": dict(turn.state.answers)}
-
-
-def _ask_to_rephrase(visit: Visit) -> None:
-    progress = visit.state.progress
-    if progress.wants_advice and not progress.question and read_answer(visit.turn.message):
-        return  # A bare "네" with no question open just means "go on".
-    visit.turn.flag("not_understood")
-    waiting_for = "answer" if progress.question else "more" if progress.wants_advice else "request"
-    visit.paragraphs.append(visit.say(f"not_understood.{waiting_for}"))
 
 
 def _context(turn: Turn[Consultation], catalog: Catalog) -> Context:

@@ -2,9 +2,9 @@
 
 from triage.desk import Call, Specialist
 from triage.desks.parking import words
-from triage.desks.parking.changes import applied, without_the_unlisted
+from triage.desks.parking.changes import applied, with_memory
 from triage.desks.parking.reading import Changes, Context, read
-from triage.desks.parking.state import Consultation, Progress
+from triage.desks.parking.state import Consultation
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
 from triage.savings import Product, screen, wording
 
@@ -18,23 +18,19 @@ async def update_request(visit: Visit, changes: Changes) -> str:
     visit.check_rates(changes)
     before, say = visit.state, visit.say
     visit.turn.state, refused = applied(before, changes, visit.catalog, visit.turn.today)
-    progress = visit.state.progress
-    progress.wants_advice = True
-    progress.plans_are_current = False
+    visit.reopen()
     lines = [words.change(before, visit.state, visit.catalog, say), *(words.problem(e, say) for e in refused)]
     if refused:
-        visit.waits, progress.question = True, None
-        if any(error.code == "no_product_below_min_rate" for error in refused):
-            visit.state.min_rate = None
+        visit.waits, visit.state.progress.question = True, None
     return "\n".join(filter(None, lines))
 
 
 @speaking_tool
 async def start_over(visit: Visit) -> str:
     """Forget this consultation's amount, period, limits and answers."""
-    progress = Progress(wants_advice=True, catalog_revision=visit.state.progress.catalog_revision)
-    fresh = Consultation(**visit.turn.memory.values, progress=progress)
-    visit.turn.state = without_the_unlisted(fresh, visit.catalog)
+    turn = visit.turn
+    turn.state = with_memory(Consultation(), turn.memory.values, visit.catalog, turn.today)
+    visit.reopen()
     return visit.say("request.restarted")
 
 

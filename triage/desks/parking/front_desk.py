@@ -6,6 +6,7 @@ from triage.desk import Call, Specialist
 from triage.desks.parking import notes, words
 from triage.desks.parking.state import Consultation, Preferences
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
+from triage.language.answers import read_answer
 from triage.savings import law, wording
 
 Courtesy = Literal["greeting", "thanks", "help", "are_you_human", "human", "off_topic", "data_date"]
@@ -20,6 +21,15 @@ async def stock_answer(visit: Visit, kinds: list[Courtesy]) -> str:
     keys = ["no_contact" if kind == "human" and not contact else kind for kind in kinds]
     sources = words.sources(visit.catalog.products, visit.say)
     return "\n".join(visit.say(f"courtesy.{key}", contact=contact, sources=sources) for key in keys)
+
+
+@speaking_tool
+async def ask_to_rephrase(visit: Visit) -> str:
+    """Say that the message wasn't understood."""
+    progress = visit.state.progress
+    visit.turn.flag("not_understood")
+    waiting_for = "answer" if progress.question else "more" if progress.wants_advice else "request"
+    return visit.say(f"not_understood.{waiting_for}")
 
 
 @speaking_tool
@@ -56,7 +66,8 @@ async def manage_memory(visit: Visit, action: Literal["remember", "show", "forge
         return visit.say("memory.forgotten" if had_one else "memory.empty")
     if action == "remember":
         stated = visit.state.model_dump(include=set(Preferences.model_fields), exclude_defaults=True)
-        memory.remember(dict.fromkeys(Preferences.model_fields) | stated)
+        memory.remember(dict.fromkeys(memory.values) | stated)
+        visit.state.progress.remembered = memory.values
     kept = words.facts(Consultation(**memory.values), visit.say)
     if not kept:
         return visit.say("memory.nothing_yet" if action == "remember" else "memory.empty")
@@ -82,6 +93,15 @@ def lookups(visit: Visit) -> Call | None:
     return Call("look_up", {"question": visit.say("notes.headline_query")}) if general else None
 
 
+def riddles(visit: Visit) -> Call | None:
+    """A bare "네" with no question open just means "go on"."""
+    progress = visit.state.progress
+    if not visit.understood_nothing or visit.done:
+        return None
+    goes_on = progress.wants_advice and not progress.question and read_answer(visit.turn.message)
+    return None if goes_on else Call("ask_to_rephrase")
+
+
 def memory_requests(visit: Visit) -> Call | None:
     actions = [intent.removesuffix("_memory") for intent in visit.asks("forget", "remember", "show_memory")]
     return Call("manage_memory", {"action": actions[0]}) if actions else None
@@ -94,6 +114,6 @@ AGENT = Specialist(
     instructions="You are the front desk. Greet briefly and work out what is wanted. Transfer anyone who "
     "wants advice or names a sum or a period to eligibility. Answer general questions only from look_up."
     + HOW_TOOLS_WORK,
-    tools=[stock_answer, look_up, manage_memory],
+    tools=[stock_answer, look_up, manage_memory, ask_to_rephrase],
     routine=routine,
 )

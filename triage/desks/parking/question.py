@@ -14,6 +14,8 @@ from triage.messages import Question
 from triage.savings import Condition, Saver, choose_question, open_conditions, screen, wording
 from triage.savings.facts import kind
 
+Reply = Literal["yes", "no", "unsure", "undo", "skip", "explain"]
+
 
 def extract_conditions(visit: Visit) -> Sequence[Condition]:
     with custom_span("extract_conditions") as span:
@@ -61,20 +63,20 @@ def as_question(visit: Visit, asked: OpenQuestion) -> Question:
 
 
 @speaking_tool
-async def record_reply(visit: Visit, reply: Literal["yes", "no", "unsure", "undo", "skip", "explain"]) -> str:
-    """The reply to the open question. undo: take back the last answer. skip: ask no more. explain: why?"""
+async def record_reply(visit: Visit, replies: list[Reply]) -> str:
+    """Take the reply to the open question. undo: the last answer. skip: ask no more. explain: asked why."""
+    return "\n".join(filter(None, [_take(visit, reply) for reply in replies]))
+
+
+def _take(visit: Visit, reply: Reply) -> str:
     progress, answers, say = visit.state.progress, visit.state.answers, visit.say
+    asked = progress.question
     if reply == "explain":
-        return _explanation(visit, progress.question) if progress.question else ""
+        return _explanation(visit, asked) if asked else ""
     if reply == "undo" and not answers:
         return say("question.nothing_to_undo")
-    asked, progress.question = progress.question, None
-    if reply in ("undo", "skip"):
-        progress.plans_are_current, progress.wants_advice, progress.skips_questions = (
-            False,
-            True,
-            reply == "skip",
-        )
+    visit.reopen()
+    progress.question, progress.skips_questions = None, reply == "skip"
     if reply == "undo":
         return say("question.undone", label=wording.fact_label(answers.popitem()[0], visit.turn.language))
     if reply == "skip":
@@ -112,12 +114,14 @@ async def next_question(visit: Visit) -> str:
 
 def replies(visit: Visit) -> Call | None:
     is_open = visit.state.progress.question is not None
-    wishes = {"undo": "undo", "skip_questions": "skip"} | ({"about_question": "explain"} if is_open else {})
-    wish = next((wishes[intent] for intent in visit.asks(*wishes)), None)
-    answer = visit.reading.answer if is_open and wish != "undo" else None
-    if answer and wish == "skip":
-        visit.state.progress.skips_questions = True
-    return Call("record_reply", {"reply": answer or wish}) if answer or wish else None
+    said = {
+        "explain": is_open and visit.asks("about_question"),
+        visit.reading.answer: is_open and visit.reading.answer and not visit.asks("undo"),
+        "undo": visit.asks("undo"),
+        "skip": visit.asks("skip_questions"),
+    }
+    given = [reply for reply, was_said in said.items() if was_said]
+    return Call("record_reply", {"replies": given}) if given else None
 
 
 def interview(visit: Visit) -> Call | None:

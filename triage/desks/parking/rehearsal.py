@@ -38,7 +38,7 @@ def _first_step(seen: Seen) -> Step:
     if reading.changes:
         agent, call = "eligibility", Call("update_request", {"changes": reading.changes.model_dump()})
     elif reading.answer and asked:
-        agent, call = "question", Call("record_reply", {"reply": reading.answer})
+        agent, call = "question", Call("record_reply", {"replies": [reading.answer]})
     else:
         agent, call = "front_desk", Call("look_up", {"question": seen.user_messages[-1]})
     return call if call.tool in seen.tools else HandOff(agent, f"needs {call.tool}")

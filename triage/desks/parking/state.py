@@ -1,10 +1,12 @@
 """What the desk knows of a saver: within one session, and across sessions if asked."""
 
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
+from triage.errors import InvalidInput
+from triage.messages import causes
 from triage.savings.catalog import MAX_RATE
 from triage.savings.saver import MAX_ACCOUNTS, Answer, Saver
 
@@ -37,6 +39,8 @@ class Progress(BaseModel):
     shown: list[str] = []
     """The ids of the products in the last plans, the recommended plan's first."""
     last_product: str | None = None
+    remembered: dict[str, Any] = {}
+    """The memory as it was last applied, so that only later changes to it are."""
     notice_given: bool = False
     catalog_revision: str | None = None
 
@@ -64,4 +68,7 @@ class Consultation(BaseModel):
     def saver(self) -> Saver:
         """Until the amount and the period are known, typical ones stand in, so that limits can be checked."""
         stated = self.model_dump(exclude={"output_format", "progress"}, exclude_none=True)
-        return Saver.model_validate({"amount": 10_000_000, "months": 12} | stated)
+        try:
+            return Saver.model_validate({"amount": 10_000_000, "months": 12} | stated)
+        except ValidationError as error:
+            raise InvalidInput(causes(error)) from error

@@ -23,6 +23,8 @@ Job = Callable[["Visit"], Call | None]
 """The tool call that the turn still needs from one agent, if any."""
 
 _UNREAD = Reading()
+_HARMLESS = {"human", "data_date", "explain_why", "explain_calculation", "compare", "steps"}
+_STAGES = {"ask_for_missing", "next_question", "build_plans", "weigh_plans", "present_plans"}
 
 
 @dataclass
@@ -34,8 +36,11 @@ class Visit:
     news: list[str]
     """What the saver must hear first, whoever writes the answer."""
 
-    paragraphs: list[str] = field(default_factory=list)
+    paragraphs: list[tuple[str, str]] = field(default_factory=list)
+    """Each tool's name, and its part of the answer."""
     done: set[str] = field(default_factory=set)
+    one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """An LLM may call several tools at once, and they share the state."""
     at_work: str | None = None
     """The agent whose next step is routine, because it just used a tool or a routine handed to it."""
     waits: bool = False
@@ -72,7 +77,18 @@ class Visit:
         )
 
     def asks(self, *intents: str) -> list[str]:
-        return [intent for intent in intents if intent in self.reading.intents]
+        asked = self.reading.intents
+        if self.at_work and self.turn.settings.shortcuts:
+            # Routines resume after the LLM's first tool call, so they take on what else was plainly asked.
+            asked |= self.best_reading.intents & _HARMLESS
+        return [intent for intent in intents if intent in asked]
+
+    def reopen(self) -> None:
+        """The request changed, so a question or plans from earlier in this turn no longer hold."""
+        self.state.progress.plans_are_current, self.state.progress.wants_advice = False, True
+        self.done -= _STAGES
+        self.paragraphs = [(name, text) for name, text in self.paragraphs if name not in _STAGES]
+        self.interviewed = self.plans = self.compared = self.turn.data = self.turn.view = None
 
     def saver(self) -> Saver:
         if not self.state.is_ready:
@@ -104,7 +120,7 @@ class Visit:
         return next(((agent, call) for agent, call in jobs if call and call.tool not in self.done), None)
 
     def text(self) -> str:
-        return "\n\n".join(dict.fromkeys(self.news + self.paragraphs))
+        return "\n\n".join(dict.fromkeys([*self.news, *(text for _, text in self.paragraphs if text)]))
 
 
 def routine(turn: Turn[Consultation]) -> Step | None:
@@ -128,12 +144,13 @@ def speaking_tool(function: Callable[..., Awaitable[str]]) -> FunctionTool:
     @wraps(function)
     async def run(context: RunContextWrapper[Turn[Consultation]], *arguments: Any) -> str:
         visit: Visit = context.context.work
-        try:
-            text = await function(visit, *arguments)
-        except InvalidInput as error:
-            text = _explained(visit, error)
+        async with visit.one_at_a_time:
+            try:
+                text = await function(visit, *arguments)
+            except InvalidInput as error:
+                text = _explained(visit, error)
         visit.done.add(function.__name__)
-        visit.paragraphs += [text] if text else []
+        visit.paragraphs.append((function.__name__, text))
         visit.at_work = visit.turn.agent
         return json.dumps({"say": text, "next": _next_for_llm(visit)}, ensure_ascii=False)
 

@@ -52,7 +52,17 @@ def recommendation(advice: Advice, say: Texts) -> str:
     if chosen.accounts:
         keys += ["gain", "no_conditions" if chosen.net_without_bonuses == chosen.net else "bare"]
     values = {key: won(value, say) for key, value in sums.items()}
-    return " ".join(say(f"reason.{key}", title=say(f"plan.{chosen.kind}"), **values) for key in keys)
+    sentences = [say(f"reason.{key}", title=say(f"plan.{chosen.kind}"), **values) for key in keys]
+    return " ".join([*sentences, *_middle_way(advice, say)])
+
+
+def _middle_way(advice: Advice, say: Texts) -> list[str]:
+    """Names the split with one account fewer, when it is worth the effort and the last account isn't."""
+    single, split, _ = advice.plans
+    count, net, worth = len(split.accounts) - 1, advice.net_with_one_fewer, WORTH_AN_ACCOUNT * advice.months
+    if net is None or split.net - net >= worth or net - single.net < worth * (count - 1):
+        return []
+    return [say("reason.one_fewer", count=count, net=won(net, say), last=won(split.net - net, say))]
 
 
 def steps(advice: Advice, plan: WeighedPlan, say: Texts) -> list[str]:
