@@ -23,9 +23,11 @@ _CLAUSE_END = r"[.,;!?\n]+|\b(?:and|but|also)\b|(?<=[가-힣][고데])\s|(?<=지
 # What any follow-up may say, whatever its subject.
 _VAGUE = (
     r"\b(?:still|again|now|since|yesterday|today|days?|weeks?|really|very|much|lot|long|worse|more|help|take"
-    r"|hurts?|pain(?:ful)?|bad|come|go|getting|ok|okay|아직도?|여전히|계속|많이|너무|조금|더|또|이제|지금"
+    r"|hurts?|pain(?:ful)?|bad|c[oa]me|go|getting|ok|okay|yes|no|better|suddenly|left|right|both|sides?|one"
+    r"|아직도?|여전히|계속|많이|너무|조금|더|또|이제|지금|갑자기|그[래랬]\w*|(?:왼|오른|한|양)쪽(?:만|이|이?요)?"
     r"|(?:어제|오늘|며칠|아[프파픈픕]|통증|심[하해한]|도움|괜찮|먹어도|필요)\w*|얼마나 (?:오래 )?걸\w+)\b"
 )
+_ADDING = r"\b(?:too(?! (?:much|bad))|also|as well)\b|(?<=[가-힣])(?<![래어아해])(?:도|까지)\b"
 
 
 @dataclass(frozen=True)
@@ -51,16 +53,21 @@ class Router:
         subject = text if current is None else _subject(text)
         scores = classifier.scores(subject)
         ranked = sorted(self._routes, key=lambda key: -scores.get(key, 0))
-        matched = [key for key in ranked if any(p.search(text) for p in self._routes[key].patterns)]
+        line = text.replace("\n", " ")
+        matched = [key for key in ranked if any(p.search(line) for p in self._routes[key].patterns)]
         # A clause has less context than the whole, so it must fit twice as well.
         clauses = map(classifier.scores, reversed(re.split(_CLAUSE_END, subject)[:_MOST_CLAUSES]))
         parts = [key for clause in clauses for key in _best(clause, 2)[:1]]
         # In a short message, one word shared by chance would pass for a fit.
-        close = _best(classifier.scores(text), 1 if len(keywords(subject)) > 3 else 1.6)
+        named = len(keywords(subject))
+        close = _best(classifier.scores(text), 1 if named > 3 else 1.6) if named else []
         if urgent := [key for key in matched + close + parts if self._routes[key].urgent]:
             return urgent[0]
         whole = _best(scores, 1)
         if current is not None:
+            # "I'm dizzy too" is more of the same emergency, unless the message also takes something back.
+            if self._routes[current].urgent and text == normalize(message) and re.search(_ADDING, text):
+                return None
             if changed := [key for key in matched or parts if key != current]:
                 return changed[0]
             whole = _best(scores, 2 if self._routes[current].urgent else 1.3)
