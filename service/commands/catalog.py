@@ -142,11 +142,12 @@ def _today() -> date:
 
 
 def _report(result: "Refresh", warnings: list[str]) -> None:
+    from triage.savings.importing.refresh import KEPT
     from triage.savings.importing.review import review_order
 
     outcomes = ["new", "changed", "gone", "older", "repeated", "unchanged"]
     for change in sorted(result.changes, key=lambda change: outcomes.index(change.outcome)):
-        if change.outcome != "unchanged":
+        if change.outcome != "unchanged" and change.detail != KEPT:
             _say(f"{change.outcome:8} {_summary(change.product)}{change.detail and ': '}{change.detail}")
     flagged = [product for product in review_order(result.catalog.products) if product.needs_review]
     gone = {change.product.id for change in result.changes if change.outcome == "gone"}

@@ -204,3 +204,14 @@ async def test_a_last_account_that_adds_little_is_pointed_out(saver):
     reply = await saver.say("5천만원 12개월 그냥 추천해줘")
     two = plan(load_catalog(), Saver(amount=50_000_000, months=12, max_accounts=2), date(2026, 12, 25))
     assert f"통장 2개만 써도 {two.plans[1].net:,}원" in reply.answer
+
+
+async def test_a_change_that_leaves_the_plans_alone_does_not_print_them_again(advised):
+    reply = await advised.say("토스뱅크는 빼줘")
+    assert "그대로" in reply.answer and "이렇게 하세요" not in reply.answer
+    assert all(f"{each['net']:,}원" in reply.answer for each in advised.plans["plans"])
+
+
+async def test_an_age_uses_up_no_questions_that_plans_do_not_need(saver):
+    answers = (await saver.say("68살이고 3천만원 1년이요")).state["answers"]
+    assert answers == {"age_max:39": "no"}

@@ -7,13 +7,13 @@ from triage.desks.parking.reading import Changes
 from triage.desks.parking.state import Consultation
 from triage.errors import InvalidInput
 from triage.savings import Catalog, screen
-from triage.savings.facts import institution
+from triage.savings.facts import AGES, institution, kind
 
 
 def applied(
     state: Consultation, changes: Changes, catalog: Catalog, today: date
 ) -> tuple[Consultation, list[InvalidInput]]:
-    return _one_by_one(state, _new_values(state, changes), catalog, today)
+    return _one_by_one(state, _new_values(state, changes, catalog), catalog, today)
 
 
 def with_memory(state: Consultation, values: dict[str, Any], catalog: Catalog, today: date) -> Consultation:
@@ -60,7 +60,7 @@ def without_the_unlisted(state: Consultation, catalog: Catalog) -> Consultation:
     return state.model_copy(update=listed)
 
 
-def _new_values(state: Consultation, changes: Changes) -> dict[str, object]:
+def _new_values(state: Consultation, changes: Changes, catalog: Catalog) -> dict[str, object]:
     values = {
         name: value for name, value in changes if value is not None and name in Consultation.model_fields
     }
@@ -72,8 +72,11 @@ def _new_values(state: Consultation, changes: Changes) -> dict[str, object]:
         values["excluded_products"] = list(dict.fromkeys(state.excluded_products + changes.exclude_products))
     if changes.existing is not None:
         values["existing"] = state.existing | {
-            institution(each.bank): each.amount for each in changes.existing
+            institution(each.bank): each.amount for each in changes.existing if each.bank
         }
     if changes.facts:
-        values["answers"] = state.answers | {each.fact: each.answer for each in changes.facts}
+        # An age settles every bound in the catalog, but most belong to accounts that plans never use.
+        used = frozenset[str]().union(*(p.facts for p in catalog.products if p.open_to_all))
+        stated = [each for each in changes.facts if each.fact in used or kind(each.fact) not in AGES]
+        values["answers"] = state.answers | {each.fact: each.answer for each in stated}
     return values

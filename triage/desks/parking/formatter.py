@@ -18,12 +18,17 @@ async def present_plans(visit: Visit) -> str:
     visit.turn.data, visit.turn.view = advice.model_dump(mode="json"), view | {"lead": visit.text()}
     visit.done |= {"build_plans", "weigh_plans"}
     plans = (words.recommended(advice), *advice.plans)
+    # Changing a limit that the plans never touched shouldn't print them all again.
+    nets, is_updated = [each.net for each in advice.plans], bool(visit.reading.changes)
+    is_unchanged = is_updated and nets == progress.nets and not visit.reading.changes.output_format
+    progress.nets = nets
     progress.shown = list(dict.fromkeys(account.product_id for each in plans for account in each.accounts))
     progress.last_product = next(iter(progress.shown), None)
     progress.question, progress.plans_are_current, progress.notice_given = None, True, True
     if visit.state.output_format == "json":
         return json.dumps(visit.turn.data, ensure_ascii=False)
-    return words.text(view, advice.recommended, visit.state.output_format, visit.say)
+    style = "unchanged" if is_unchanged else visit.state.output_format
+    return words.text(view, advice.recommended, style, visit.say)
 
 
 @speaking_tool
@@ -35,7 +40,8 @@ async def spell_out(
     if "steps" in topics and (visit.state.last_opened_on or not visit.state.is_ready):
         lines.append(_next_opening(visit))
         if not visit.state.is_ready:
-            return lines[0]
+            visit.state.progress.wants_advice = True
+            return f"{lines[0]} {say('steps.in_general')}"
     advice = await visit.advice()
     plan = advice.plans[plan_number - 1] if plan_number in (1, 2, 3) else words.recommended(advice)
     lines += [*words.provisional(visit.state, say), f"{say(f'plan.{plan.kind}')}: {words.won(plan.net, say)}"]
@@ -44,6 +50,7 @@ async def spell_out(
     if "steps" in topics:
         lines += [f"{number}. {step}" for number, step in enumerate(words.steps(advice, plan, say), 1)]
         lines += words.waiting_and_bonus_ends(advice, plan, say)
+        lines += words.warnings(plan, visit.catalog, say)[: None if plan_number else 1]
     return "\n".join(lines)
 
 
@@ -56,10 +63,14 @@ def _next_opening(visit: Visit) -> str:
 
 
 def details(visit: Visit) -> Call | None:
-    if topics := visit.asks("explain_calculation", "steps"):
-        number = next((each.number for each in visit.reading.references if each.kind == "plan"), None)
-        return Call("spell_out", {"topics": topics, "plan_number": number})
-    return None
+    number = next((each.number for each in visit.reading.references if each.kind == "plan"), None)
+    picks_a_plan = number and not (visit.reading.intents or visit.reading.changes)
+    topics = ["steps"] if picks_a_plan else visit.asks("explain_calculation", "steps")
+    return (
+        Call("spell_out", {"topics": topics, "plan_number": 3 if number == -1 else number})
+        if topics
+        else None
+    )
 
 
 def presenting(visit: Visit) -> Call | None:

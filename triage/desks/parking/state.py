@@ -38,6 +38,7 @@ class Progress(BaseModel):
     plans_are_current: bool = False
     shown: list[str] = []
     """The ids of the products in the last plans, the recommended plan's first."""
+    nets: list[int] = []
     last_product: str | None = None
     remembered: dict[str, Any] = {}
     """The memory as it was last applied, so that only later changes to it are."""

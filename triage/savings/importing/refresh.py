@@ -20,7 +20,7 @@ WhenGone = Literal["suspend", "keep", "drop"]
 
 _MISSING = "no longer in the published list"
 _SUSPENDED = f"{_MISSING}, so closed to plans"
-_KEPT = "kept as it was"
+KEPT = "kept as it was"
 _ACCESS = {"restricted_to", "requires", "needs_parent", "exclusion_group", "min_balance", "max_balance"}
 _PUBLISHED = {"bank", "name", "source", "as_of", "changed_on", "base_rate", "top_rate"}
 
@@ -62,7 +62,7 @@ def refresh(
             del products[product.id]
         elif gone == "suspend":
             products[product.id] = _suspended(relisted(product))
-        detail = {"drop": "removed", "suspend": "kept, but left out of plans", "keep": _KEPT}[gone]
+        detail = {"drop": "removed", "suspend": "kept, but left out of plans", "keep": KEPT}[gone]
         changes.append(Change("gone", product, detail))
     return Refresh(Catalog(products=tuple(products.values())), changes)
 
@@ -70,7 +70,7 @@ def refresh(
 def warnings(result: Refresh, listings: list[Listing], as_of: date, today: date) -> list[str]:
     latest = max(listing.changed_on or date.min for listing in listings)
     found = [f"--as-of {as_of} is in the future"] if as_of > today else []
-    outcomes = [change.outcome for change in result.changes if change.detail != _KEPT]
+    outcomes = [change.outcome for change in result.changes if change.detail != KEPT]
     if "older" in outcomes:
         found.append("the list is older than the catalog, so its new products may have old rates")
     if outcomes.count("gone") > len(listings):

@@ -10,6 +10,7 @@ from triage.desks.parking.words.plans import (
     steps,
     waiting_and_bonus_ends,
     warning,
+    warnings,
 )
 from triage.desks.parking.words.request import change, facts, new_facts, problem, provisional
 from triage.desks.parking.words.units import months, name, rate, short_won, sources, texts, won
@@ -17,5 +18,5 @@ from triage.desks.parking.words.units import months, name, rate, short_won, sour
 __all__ = [
     "account", "calculation", "change", "conditions", "facts", "months", "name", "new_facts", "problem",
     "provisional", "rate", "recommendation", "recommended", "short_won", "sources", "steps", "text", "texts",
-    "view", "waiting_and_bonus_ends", "warning", "won",
+    "view", "waiting_and_bonus_ends", "warning", "warnings", "won",
 ]  # fmt: skip

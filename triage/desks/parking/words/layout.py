@@ -40,17 +40,19 @@ def text(view: dict[str, Any], recommended: str, style: str, say: Texts) -> str:
     for kind, plan in view["plans"].items():
         mark = say("plan.recommended") if kind == recommended else ""
         overview.append(f"{plan['title']}: {plan['net']}{mark}")
-        details = [plan["remark"]] if plan["remark"] else plan["accounts"] if style != "short" else []
-        overview += [f"   · {line}" for line in details]
+        details = [plan["remark"]] if plan["remark"] else plan["accounts"]
+        overview += [f"   · {line}" for line in details if style not in ("short", "unchanged")]
+    if style == "unchanged":
+        return "\n".join([say("plan.unchanged"), *overview[1:], view["notice"]])
     conditions = [say("section.conditions", conditions=", ".join(chosen["conditions"]))]
     steps = [f"{number}. {step}" for number, step in enumerate(chosen["steps"], 1)]
     warnings = chosen["warnings"][:1] if style == "short" else chosen["warnings"] + view["unsure"]
     sections = [
         overview,
         [view["recommendation"]] * (style != "short"),
+        [say("section.warnings"), *(f"· {line}" for line in warnings)] * bool(warnings),
         [say("section.steps"), *steps, *conditions * bool(chosen["conditions"])] * bool(steps),
         [say("section.calculation"), *chosen["calculation"]] * (style == "detailed"),
-        [say("section.warnings"), *(f"· {line}" for line in warnings)] * bool(warnings),
         [view["assumptions"], view["notice"]],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)

@@ -23,14 +23,17 @@ def remark(advice: Advice, plan: WeighedPlan, say: Texts) -> str:
     if not plan.accounts:
         return say("plan.stay")
     if plan.kind == "switch" and advice.switch_equals_split:
-        return say("plan.same_as_split" if advice.assumptions.limit_lift else "plan.same_without_lift")
+        is_free = advice.assumptions.limit_lift or advice.amount <= law.DAILY_TRANSFER_LIMIT
+        return say("plan.same_as_split" if is_free else "plan.same_without_lift")
     if plan.kind == "split" and plan.accounts == advice.plans[0].accounts:
         return say("plan.same_as_single")
     return ""
 
 
 def account(account: Account, say: Texts) -> str:
-    amounts = " → ".join(short_won(balance.amount, say) for balance in account.balances)
+    amounts = short_won(max(balance.amount for balance in account.balances), say)
+    if len(account.balances) > 1:
+        amounts = say("account.at_most", amount=amounts)
     bare, paid = rate(account.rate_without_bonuses), rate(account.rate)
     key = "account.plain" if bare == paid else "account.until" if account.bonus_ends_on else "account.bonus"
     return say(key, name=name(account), amounts=amounts, rate=paid, bare=bare, day=account.bonus_ends_on)
