@@ -71,6 +71,7 @@ function card(plan, group, show, detail, { say, won }) {
 
 /** The name gets a line of its own, and the rates with and without bonuses the same weight. */
 function account(line, figures) {
+  if (!figures) return h("li", line); // The money left unplaced.
   const name = figures.name.trim().replace(/\s+/g, " ");
   const end = line.includes(name) ? line.indexOf(name) + name.length : 0;
   const terms = line.slice(end).replace(/^[,\s]+/, "").match(CLAUSE) ?? [];

@@ -43,8 +43,11 @@ def test_a_misrouted_conversation_is_found_exported_and_fails_in_replay(tmp_path
     assert "exists" in str(triage("traces", found["session_id"], "--export", "case.yaml").exception)
 
 
-async def test_filters_choose_sessions_newest_first_across_pages(start, monkeypatch):
+@pytest.mark.parametrize("store", ["sqlite", "postgresql"])
+async def test_filters_choose_sessions_newest_first_across_pages(start, monkeypatch, request, store):
     monkeypatch.setattr(history, "PAGE", 2)
+    if store == "postgresql":
+        monkeypatch.setenv("TRIAGE_DATABASE_URL", request.getfixturevalue("new_postgres_database")())
     engine = await start(notes_desk(), llm_only_desk())
     noted = (await engine.chat("note a")).session_id
     greeted = (await engine.chat("hello")).session_id

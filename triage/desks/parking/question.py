@@ -114,6 +114,8 @@ async def next_question(visit: Visit) -> str:
 
 def replies(visit: Visit) -> Call | None:
     is_open = visit.state.progress.question is not None
+    if not is_open and visit.reading.changes and "update_request" not in visit.done:
+        return None  # Eligibility goes first, as it would in any consultation.
     said = {
         "explain": is_open and visit.asks("about_question"),
         visit.reading.answer: is_open and visit.reading.answer and not visit.asks("undo"),

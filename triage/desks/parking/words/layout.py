@@ -3,7 +3,7 @@
 from typing import Any
 
 from triage.desks.parking.words import plans
-from triage.desks.parking.words.units import sources, won
+from triage.desks.parking.words.units import short_won, sources, won
 from triage.savings import Advice, Catalog
 from triage.savings.plans import WeighedPlan
 from triage.texts import Texts
@@ -23,11 +23,14 @@ def view(advice: Advice, catalog: Catalog, say: Texts, *, with_notice: bool = Tr
 
 
 def _plan_view(advice: Advice, plan: WeighedPlan, catalog: Catalog, say: Texts) -> dict[str, Any]:
+    left = [say("account.unplaced", amount=short_won(plan.unplaced, say))] * bool(
+        plan.unplaced and plan.accounts
+    )
     return {
         "title": say(f"plan.{plan.kind}"),
         "net": won(plan.net, say),
         "remark": plans.remark(advice, plan, say),
-        "accounts": [plans.account(account, say) for account in plan.accounts],
+        "accounts": [plans.account(account, say) for account in plan.accounts] + left,
         "steps": plans.steps(advice, plan, say),
         "conditions": plans.conditions(plan, catalog, say),
         "warnings": plans.warnings(plan, catalog, say),
