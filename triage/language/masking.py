@@ -9,21 +9,23 @@ MASK = "[***]"
 
 _SEP = r"(?:\s?[-.]\s?|\s)"
 _BIRTH = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
-_NOT_MONEY = r"(?!\s?(?:원(?!래)|[만억천]|won\b|krw|%|개월))"
+_NOT_WON = r"(?!\s?(?:원(?![래금])|won\b|krw|%))"
+_NOT_COUNTED = rf"{_NOT_WON}(?!\s?(?:만(?![기료]|\s?\d\d\s?[세살])|억|개월)|천)"
+_NOT_A_TAIL = r"(?<!\d[,.])"  # Of a number with separators or decimals.
 _LABEL = r"(?:계좌|카드|주민|등록|전화|휴대폰|핸드폰|폰|연락처|번호|account|acct|card|phone|mobile|number)"
-_PRIVATE = rf"""(?i)(?<!\d)(?<!\d[,.])(?<!₩)(?:
+_PRIVATE = rf"""(?i)(?<!\d)(?<!₩)(?:
     (?P<certain>
         {_BIRTH}\s?-\s?[1-8](?:\d{{6}}|[*x]{{6}})                          # resident registration
       | (?:\+\s?82|\(\+82\)|82(?=[-\s]1)){_SEP}?\(?0?\)?\d{{1,2}}\)?{_SEP}?\d{{3,4}}{_SEP}?\d{{4}}  # phone
       | \(?0(?:1[016789]|2|[3-7]\d|50\d)\)?{_SEP}?\d{{3,4}}{_SEP}?\d{{4}}(?!-\d)
     )
-  | (?P<groups>
-        \d{{4}}(?:{_SEP}\d{{4}}){{3}} | \d{{4}}{_SEP}\d{{6}}{_SEP}\d{{4,5}}  # card
-      | {_BIRTH}[\s.][1-8]\d{{6}}
-      | \+?\d{{1,8}}(?:-\d{{1,8}}){{1,5}}                                   # account
-      | \d{{3,6}}(?:[\ .]\d{{2,7}}){{2,4}}
-      | \d{{10,}}
-    ){_NOT_MONEY}
+  | (?P<groups>                                                             # card
+        \d{{4}}(?:{_SEP}\d{{4}}){{3}}{_NOT_COUNTED} | \d{{4}}{_SEP}\d{{6}}{_SEP}\d{{4,5}}{_NOT_COUNTED}
+      | {_BIRTH}[\s.]?[1-8]\d{{6}}{_NOT_WON}
+      | \+?\d{{1,8}}(?:-\d{{1,8}}){{2,5}} | \d{{1,8}}-\d{{1,8}}{_NOT_WON}        # account
+      | {_NOT_A_TAIL}\d{{3,6}}(?:[\ .]\d{{2,7}}){{2,4}}{_NOT_COUNTED}
+      | (?<!\d\.)\d{{10,}}{_NOT_WON}
+    )
 )(?!\d)"""
 _DATE = r"(?:19|20)\d\d[-.\ ](?:0?[1-9]|1[0-2])[-.\ ]\d{1,2}(?!\d)"
 
