@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from triage.desks.parking import notes
 from triage.desks.parking.reading import Changes, Context, Doubt, WhatIf, names, read, sheet
 from triage.language import answers
 from triage.savings.catalog import load_catalog
@@ -32,6 +33,15 @@ MAN = 10_000
         ("적금 1년짜리 만기돼서 1200 생겼는데 3개월", 1200, 3),
         ("I earn 50 million a year and have 20 million saved, 6 months", 2000, 6),
         ("30 million, no wait 40 million, for a year and a half", 4000, 18),
+        ("딱 2억만 다섯 달 둘게요", 20000, 5),
+        ("세 달 반짝 굴릴 800만원", 800, 3),
+        ("6천 넣을까 하다가 4천으로 정했어요 반년", 4000, 6),
+        ("9천 넣고 싶지만 형편상 2천 1년", 2000, 12),
+        ("전 재산 3억 가운데 맡길 건 6천, 7개월", 6000, 7),
+        ("8년 쓴 트럭 판 돈 900만원 석 달", 900, 3),
+        ("여윳돈칠천있는데반년넣을래", 7000, 6),
+        ("14 milllon for 8 mnoths", 1400, 8),
+        ("7 months, or rather 8, with 12 million won", 1200, 8),
         ("0원 100년", 0, 1200),
     ],
 )
@@ -48,6 +58,15 @@ def test_the_deposit_and_its_term_are_picked_out(message, man, months):
         "5천까지만 3% 준다던데 맞나요",
         "친구가 1억 모았대요",
         "매달 40만원씩 나가요",
+        "소파 150만원 정도면 싼 건가",
+        "보상금 400 신청했어요",
+        "회비 20만원 보내려고요",
+        "1644로 오는 전화는 뭔가요",
+        "펀드에 2천 넣을까요",
+        "강아지를 두 달 맡기려고요",
+        "임대 기간 2년이에요",
+        "차 5년 타고 바꿀래요",
+        "the repair took about 2 months",
         "I moved here 8 months ago",
         "change my pin to 4821",
         "I am away in Jeju until April 9",
@@ -95,6 +114,20 @@ def test_a_bare_number_answers_what_was_asked():
         ("어제 통장 만들었어요", {"last_opened_on": date(2026, 12, 27)}),
         ("마케팅 된다고 한 거 취소", {"facts": [{"fact": "marketing_consent", "answer": "no"}]}),
         ("짧게 답해줘", {"output_format": "short"}),
+        ("입주가 두 달 밀렸어요", {"months": 14}),
+        ("300만원은 따로 남길게요", {"amount": 2700 * MAN}),
+        ("상여 400만원 나와서 그것도 합칠래요", {"amount": 3400 * MAN}),
+        ("2800으로", {"amount": 2800 * MAN}),
+        ("두 군데 정도는 괜찮아요 😊", {"max_accounts": 2}),
+        ("저측은행 뻬줘", {"savings_banks": False}),
+        ("카뱅만 아니면 돼요", {"exclude_banks": ["카카오뱅크"]}),
+        ("카뱅 빼라는 건 아니에요", {}),
+        ("카뱅은 세금 빼고 얼마예요", {}),
+        ("이 배치가 최선인가요", {}),
+        ("두 곳이면 보호도 두 배인가요?", {}),
+        ("700만원은 어디에 넣어요?", {}),
+        ("두 번째 통장은 앱으로만 가입돼요?", {}),
+        ("토스는 2% 이상 줘요?", {}),
         ("1억 넣어도 보호돼요?", {}),
         ("3개월 뒤에 절반 빼도 돼요?", {}),
         ("토스는 한도 없이 되나요", {}),
@@ -136,6 +169,10 @@ def test_a_hypothetical_changes_nothing(message, what_if):
         ("직원 연결해줘", "human"),
         ("뭘 기억하고 있어?", "show_memory"),
         ("기억 지워줘", "forget"),
+        ("제일 간단한 건 뭐예요", "compare"),
+        ("이해가 잘 안 가요", "explain_why"),
+        ("이대로 갈게요", "thanks"),
+        ("초기화하지 말고 비교만 해줘", "compare"),
         ("오늘 점심 뭐 먹지", "off_topic"),
     ],
 )
@@ -160,17 +197,58 @@ def test_an_answer_and_a_change_are_kept_apart(message, answer, changes):
     assert (reading.answer, reading.changes) == (answer, Changes(**changes))
 
 
+@pytest.mark.parametrize(
+    ("message", "answer"),
+    [
+        ("물론 안 되죠", "no"),
+        ("받을 수 있는 형편이 아니에요", "no"),
+        ("거부할 이유가 없네요", "yes"),
+        ("못 하진 않아요", "yes"),
+        ("번거롭긴한데해볼게요", "yes"),
+        ("켰는지 껐는지 기억이...", "unsure"),
+        ("not 90% certain", "unsure"),
+        ("동의하면 전화도 와요", None),
+        ("설명이 어려워요", None),
+        ("적금이 낫지 않나요", None),
+    ],
+)
+def test_a_reply_means_what_its_whole_predicate_says(message, answer):
+    assert read(message, ASKING).answer == answer
+
+
 def test_having_no_account_means_being_a_new_customer():
     asking = replace(ASKING, question="first_customer:OK저축은행")
-    assert [read(reply, asking).answer for reply in ("없어요", "이미 계좌 있어요")] == ["yes", "no"]
+    assert [read(reply, asking).answer for reply in ("없어요", "거긴 안 써요")] == ["yes", "yes"]
+    assert [read(reply, asking).answer for reply in ("이미 계좌 있어요", "쓰고 있어요")] == ["no", "no"]
 
 
 def test_only_a_message_understood_in_full_is_complete():
     buttons = ["네", "아니요", "잘 모르겠어요", "Yes", "No", "Not sure"]
     assert all(read(button, ASKING).complete for button in buttons)
     assert read("3천만원 6개월 넣을 파킹통장 추천해줘", START).complete
+    assert all(read(change, PLANNED).complete for change in ("4천으로 바꿔줘", "토스 빼줘", "통장 2개로"))
     assert not read("3천만원 6개월인데 절반은 남편 명의예요", START).complete
     assert not read("네, 회사가 허락하는 한에서요", ASKING).complete
+
+
+def test_an_endless_number_sets_no_amount():
+    assert read("9" * 3900 + "원 6개월", replace(START, asked="months")).changes == Changes(months=6)
+
+
+@pytest.mark.parametrize(
+    ("question", "language", "title"),
+    [
+        ("은행이 문 닫으면 돈은요", "ko", "예금자보호"),
+        ("이자는 며칠에 입금돼요", "ko", "이자가 붙고 지급되는 방식"),
+        ("could the rate fall later", "en", "Rates are variable"),
+        ("법인도 파킹통장 만들 수 있나요", "ko", None),
+        ("청약통장 이자는 얼마예요", "ko", None),
+        ("can I open a joint account", "en", None),
+    ],
+)
+def test_a_note_answers_only_a_question_on_its_subject(question, language, title):
+    note = notes.find(question, language)
+    assert (note and note.title) == title
 
 
 @pytest.mark.parametrize("grammar", [sheet.WORDS, names.WORDS, answers.WORDS])

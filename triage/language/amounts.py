@@ -23,7 +23,7 @@ SCALES = {"k": 10**3, "t": 10**3, "g": 10**3, "m": 10**6, "b": 10**9, "tr": 10**
 DIGITS = r"(?<!\d)(?<!\d\.)(?:\d{1,3}(?:,\d{3}){1,7}(?!\d)|\d{1,24}(?!\d))(?:\.\d{1,8}(?!\d))?"
 ENGLISH = rf"\b(?:{any_of(_TENS)}(?:[\s-]?{any_of(_ONES)})?|{any_of(_ONES)})\b"
 # What a number counts when it isn't money.
-_COUNTED = r"""개 게월 달(?!러) 년 주(?![세시고면는]) 일(?![단까때경]) 월(?!급) 살 세(?![금후전])
+_COUNTED = r"""개 게월 달(?!러) 년 주(?![세시고면는]) 일(?![단까]|\s?[때경]) 월(?!급) 살 세(?![금후전])
     시(?!작) 분(?!산) 명 번 회(?!사) 건(?!데) 곳 군데 가지(?![고구]) 위 안(?!\s?[되돼넘쓰쓸써]) 차 등 층
     평(?!생) 호 점 배 프로 퍼 영업일 금융 학년 대(?![출략비])"""
 _COUNTED_EN = """mos? mn?ths? mon[a-z]{2,4} y yrs? years? days? weeks? wks? percent accounts? banks?
@@ -39,7 +39,8 @@ _PIECE = rf"""(?:{DIGITS}\s?|[일이삼사오육칠팔구])?{_UNIT}
     (?!(?<=십)[일이삼사오육칠팔구]?(?:개월|달(?!러)|년))"""
 _KOREAN = rf"""
     (?!만\s?\d)(?: (?=\d) | (?<![가-힣])
-      | (?!(?<=[돈금액산])이 | (?<=추)천)(?=[일이삼사오육칠팔구십백천]{{1,7}}[만억]) )  # typed without spaces
+      | (?!(?<=[돈금액산])이 | (?<=[추밑])천)(?=[일이삼사오육칠팔구십백천]{{1,7}}[만억])  # no spaces
+      | (?<![일이사구십백천])(?=[삼오육칠팔][천백] | (?<![추밑])천[이삼사오육칠팔구]백) )
     {_PIECE}(?:\s?{_PIECE}){{0,11}}
     (?:(?<!만)\s?{DIGITS}(?!{COUNTER}|[.,/]\d) | \s?{DIGITS}(?=\s?원) | [일이삼사오육칠팔구](?=\s?원))?"""
 _SCALE = r"(?:thousand|grand|mill?i?ons?|milllion|millon|mill?|mio|mn|mm|bill?ion|bn|trillion|[kmb])(?![a-z])"
@@ -57,7 +58,7 @@ _MONEY = rf"""
 
 _SINO_NUMBER = r"(?<![가-힣])(?:[이삼사오육칠팔구]?십[일이삼사오육칠팔구]?|[영일이삼사오육칠팔구])"
 _PERCENT = (
-    r"(?:%\s?(?:p(?![a-z])|포인트)?|퍼센트|퍼센|프로(?![그모필])|퍼|per\s?cent(?:age\spoints?)?|pct|pp\b)"
+    r"(?:%(?:\s?p(?![a-z])|\s?포인트)?|퍼센트|퍼센|프로(?![그모필])|퍼|per\s?cent(?:age\spoints?)?|pct|pp\b)"
 )
 _RATE = rf"""
     (?P<number>{DIGITS}|{_SINO_NUMBER}(?:\s?[점쩜]\s?[영일이삼사오육칠팔구]{{1,3}})?|{_HUNDREDS})
@@ -176,14 +177,13 @@ def _korean(text: str) -> tuple[Decimal, Decimal, int]:
     before_group = (total, step, length)
     for piece in rx(rf"\s?(?=\S)({DIGITS}|[일이삼사오육칠팔구])?\s?([십백천만억조])?").finditer(text):
         count, unit = number(piece[1]) if piece[1] else None, UNITS.get(piece[2] or "", 1)
-        if unit >= big or (big == 10**4 and unit == 1 and (count or 0) >= big):
+        is_particle = piece[2] == "만" and total and not (count or group)  # 3억만 is "only 3억".
+        if is_particle or unit >= big or (big == 10**4 and unit == 1 and (count or 0) >= big):
             return before_group
         if (unit < 10**4 and unit >= small) or (group and (count or 0) >= small):
             return before_group if big == 10**4 else (total + group, step, length)
-        step = (last_place(count) if count is not None else step if group and unit >= 10**4 else 1) * Decimal(
-            unit
-        )
-        length = piece.end()
+        place = last_place(count) if count is not None else step if group and unit >= 10**4 else Decimal(1)
+        step, length = place * unit, piece.end()
         if unit >= 10**4:
             total += (group + count if count is not None else group or 1) * unit
             group, big, small = Decimal(0), unit, 10**4

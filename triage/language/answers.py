@@ -76,18 +76,22 @@ def _misspelt(text: str) -> list[Sign]:
 
 def weigh(text: str, signs: list[Sign]) -> Answer | None:
     """The weightiest sign decides; a second thought replaces the first; a contradiction decides nothing."""
-    held: Sign | None = signs[0] if signs else None
+    if not signs:
+        return None
+    held = signs[0]
     for previous, sign in pairwise(signs):
         turns = WORDS["turn"].search(text, previous.start + 1, sign.end)
-        if held is None or sign.answer == held.answer:
-            held = sign if held is None or sign.weight > held.weight else held
+        if sign.answer == "no" and WORDS["governed"].fullmatch(text, previous.end, sign.start):
+            held = sign if previous.answer == "yes" else held
+        elif sign.answer == held.answer:
+            held = sign if sign.weight > held.weight else held
         elif sign.weight > held.weight or (turns and sign.weight >= 2) or sign.weight == held.weight == 2:
             held = sign
         elif "unsure" in (sign.answer, held.answer) and sign.weight == held.weight:
             held = sign if sign.answer == "unsure" else held
         elif sign.weight == held.weight or (turns and held.weight == 1):
             return None
-    return held.answer if held else None
+    return held.answer
 
 
 def clauses(text: str) -> Iterator[tuple[int, int]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from triage.language.amounts import DIGITS, Amount, find_amounts, find_rates, last_place, number
+from triage.language.amounts import DIGITS, ENGLISH, Amount, find_amounts, find_rates, last_place, number
 from triage.language.text import blank, normalize, rx
 
 _DATE = r"(?<!\d)(?:19|20)\d\d[-./]\s?\d{1,2}(?:[-./]\s?\d{1,2})?(?!\d)"
@@ -14,6 +14,7 @@ _RATE_FIELD = (
 _COUNT_FIELD = r"""(?:months?|days?|accounts|count|age|years?|\bid|_id)["']?\s?[:=]\s?["']?\d+"""
 _HEDGE = r"(?:약|대략|거의|about|around|roughly|nearly|almost|approximately|approx\.?|~)\s?(?:연\s?)?$"
 _HEDGE_AFTER = r"\s?(?:정도|가량|쯤|남짓|안팎|내외|대|or\sso)"
+_NUMERAL = rf"[\d십백천만억조%퍼]|프로|{ENGLISH}|hundred|thousand|grand|[mb]il|trillion|\ba\s[kmb]\w{{0,2}}\b"
 _MONEY_WORD = r"(?:이자|금액|수익|세후|세전|interest|earn|net|gross)[^\d.]{0,12}$"
 
 
@@ -38,6 +39,8 @@ def numbers_in(text: str) -> set[Figure]:
 def unsupported(text: str, known: Set[Figure]) -> list[str]:
     """The sums and rates in `text` that are neither known nor a known one rounded or cut as shown."""
     text = _plain(text)
+    if not rx(_NUMERAL).search(text):
+        return []
     return [
         text[start:end]
         for start, end, shown, step in sorted(_figures(text))

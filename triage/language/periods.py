@@ -30,14 +30,14 @@ NATIVE = rf"(?:(?:열|스물|서른)\s?{_ONES}|열|스무|서른|{_ONES})"
 _SINO = r"(?:[이삼사오육]?십[일이삼사오육칠팔구]?|[일이삼사오육칠팔구백])"
 _COUNT = rf"(?:{DIGITS}|{NATIVE}|{_SINO}|{ENGLISH}|\ban?(?=\s))"
 _MONTH = r"(?:개월|달(?![러라리])|(?:months?|mos?|mths?)(?![a-z]))"
-_YEAR = r"(?:년(?![생도대])|(?<=[한두]\s)해(?![보봐야요서주줘도])|(?:years?|yrs?|y)(?![a-z]))"
-_HALF = r"(?:\s?반(?![드대영])|\sand\sa\shalf)"
+_YEAR = r"(?:년(?![생도대])|(?:(?<=[한두]\s)|(?<=\b[한두]))해(?![보봐야요서주줘도])|y(?:ears?|rs?)?(?![a-z]))"
+_HALF = r"(?:\s?반(?![드대영짝환납복])|\sand\sa\shalf)"
 _SPAN = rf"""
     (?P<half_year>(?<!일)반\s?년|(?<![상하])반기|half[\s-](?:a[\s-])?year)
   | (?P<roughly>{any_of(" ".join(_ROUGHLY))})\s?(?P<rough_unit>개월|달|년)
   | (?P<named>{any_of(" ".join(_NAMED_DAYS))})
   | (?P<couple>(?:a\s)?couple\s(?:of\s)?months)
-  | (?P<quarter>한\s?분기|(?:a|one)\squarter(?!\sof))
+  | (?P<quarter>한\s?분기|1\s?분기(?=\s?(?:동안|만|정도))|(?:a|one)\squarter(?!\sof))
   | (?!(?:19|20)\d\d\s?년|이\s?달|(?<=[가-힣])[이사오구일]\s[년달]|[이사오구일]\s달)(?P<minus>(?<!\S)-)?
     (?:(?P<low>\d{{1,2}}|{ENGLISH})\s?(?:[~,-]|to|or|에서)\s?(?=\d{{1,2}}(?!\d)|[a-z]))?
     (?P<count>{_COUNT})(?P<early_half>\sand\sa\shalf)?[\s-]?
@@ -135,11 +135,7 @@ def _until(match: Match[str], today: date) -> Period:
         year = today.year + bool(has_passed)
     months = sorted({(year - today.year) * 12 + month - today.month for month in ends})
     day, past = int(match["day"] or match["iso_day"] or match["en_day"] or 0), None
-    if (
-        1 <= ends[0] <= 12
-        and 1 <= day <= calendar.monthrange(year - 1, ends[0])[1]
-        and (ends[0], day) != (2, 29)
-    ):
+    if 1 <= ends[0] <= 12 and 1 <= day <= calendar.monthrange(2001, ends[0])[1]:  # A day that every year has.
         past = date(min(year, today.year), ends[0], day)
         past = past if past <= today else past.replace(year=past.year - 1)
         months = [months[0] - (today.day - day > 15)]

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from triage.language.retrieval import Index, Passage
+from triage.language.text import any_of, normalize, rx
 from triage.texts import Language
 
 CHECKED = "2026-12"
@@ -24,8 +25,10 @@ class Note:
 def find(question: str, language: Language, *, strictly: bool = False) -> Note | None:
     """`strictly` is for a message that isn't known to be a question about savings at all."""
     index, notes = _library(language)
-    hits = index.search(question, limit=1, min_coverage=0.5 if strictly else 0.2)
-    return notes[hits[0].passage] if hits else None
+    hits = index.search(question, limit=len(notes), min_coverage=0.3 if strictly else 0)
+    # Nearly every note speaks of interest and accounts, so sharing words with one doesn't make it fit.
+    fitting = [hit for hit in hits if rx(any_of(notes[hit.passage].asked_as)).search(normalize(question))]
+    return notes[fitting[0].passage] if fitting else None
 
 
 @cache

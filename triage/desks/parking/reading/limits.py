@@ -21,9 +21,7 @@ def read_limits(sheet: Sheet) -> dict[str, Any]:
         "last_opened_on": _last_opened(sheet),
         "current_rate": _rate(sheet, "current_rate"),
         "min_rate": _rate(sheet, "min_rate"),
-        "facts": list(
-            {fact.fact: fact for fact in (*_customer(sheet), *_facts(sheet), *_age(sheet))}.values()
-        ),
+        "facts": list({f.fact: f for f in (*_customer(sheet), *_facts(sheet), *_age(sheet))}.values()),
         **_exclusions(sheet),
         "savings_banks": _switch(sheet, "savings_banks"),
         "app_only": _switch(sheet, "app_only"),
@@ -59,6 +57,8 @@ def _max_accounts(sheet: Sheet) -> int | None:
             continue
         word = WORDS["accounts.one"].sub("1", match[0])
         value = int(token.value.value if token.symbol else count(word))
+        if token.symbol and value >= 100:  # "2500으로" is a sum.
+            continue
         sheet.take_cue("accounts.limit", token)
         sheet.take(*match.span())
         is_more = match[0] == "another" or sheet.take_cue("accounts.more", token)
@@ -161,13 +161,11 @@ def _stance(
 
 def _age(sheet: Sheet) -> Iterator[Fact]:
     for match in sheet.find("age")[:1]:
-        if WORDS["someone_else"].search(sheet.clause_text(match.start())):
+        if sheet.find("someone_else"):
             continue
         token = sheet.token_at(match.end() - 1)
         age = int(token.value.value) if token else int(rx(r"\d+").findall(match[0])[0])
-        youngest = (
-            age - 2 if "살" in match[0] and "만" not in match[0] else age
-        )  # 살 may be the Korean count.
+        youngest = age - 2 if "살" in match[0] and "만" not in match[0] else age  # The Korean count.
         sheet.claim(*match.span())
         for fact in sorted({f for p in sheet.context.catalog.products for f in p.facts if kind(f) in AGES}):
             limit = int(subject(fact))

@@ -88,13 +88,9 @@ _index = lru_cache(maxsize=4)(_Index)
 def _is_meant_as_bank(match: re.Match[str]) -> bool:
     """우리, 하나 and OK are banks only with a word such as 은행 or 빼고 after them."""
     if match[2]:
-        return (
-            not rx(r"[가-힣]").match(match.string[max(match.start() - 1, 0) : match.start()])
-            or len(match[1]) > 1
-        )
-    return match[1] not in ("하나", "참", "대신") and bool(
-        WORDS["after_bank"].match(match.string, match.end())
-    )
+        return len(match[1]) > 1 or not rx("(?<=[가-힣])").match(match.string, match.start())
+    is_followed = WORDS["after_bank"].match(match.string, match.end())
+    return bool(is_followed) and match[1] not in ("하나", "참", "대신")
 
 
 def _brands(bank: str) -> set[str]:

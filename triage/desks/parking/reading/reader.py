@@ -93,7 +93,8 @@ def _drop_referred(sheet: Sheet, references: dict[Token, Reference], fields: dic
 
 
 def _intents(sheet: Sheet, references: dict[Token, Reference]) -> set[str]:
-    intents = {name for name in WORDS.names("intent") if sheet.find(f"intent.{name}")}
+    matches = ((name, match) for name in WORDS.names("intent") for match in sheet.find(f"intent.{name}"))
+    intents = {name for name, match in matches if not WORDS["declined"].match(sheet.text, match.end())}
     if not sheet.context.question:
         intents.discard("about_question")
     elif "explain_why" in intents and not sheet.context.plans_shown:
@@ -112,19 +113,17 @@ def _is_about_a_product(sheet: Sheet, references: Set[str]) -> bool:
     is_asking = sheet.has_question() or bool(sheet.find("tell"))
     if sheet.tokens("Ⓣ") or (sheet.tokens("Ⓑ") and is_asking):
         return True
-    points_at_one = bool(references & {"account", "last"}) and (
-        sheet.context.plans_shown or sheet.context.last_product
-    )
-    return bool(points_at_one and sheet.find("product_detail") and (is_asking or "account" in references))
+    if not (references & {"account", "last"} and (sheet.context.plans_shown or sheet.context.last_product)):
+        return False
+    return [is_asking, "account" in references, bool(sheet.find("product_detail"))].count(True) > 1
 
 
 def _needs_explicit_change(sheet: Sheet, intents: set[str]) -> bool:
     """ "네, 50만원은 넣을 수 있어요" answers a question, and "1억 넣어도 보호돼요?" asks one."""
     if sheet.context.question and ANSWER_WORDS["able"].search(sheet.text):
         return True
-    return (
-        sheet.context.amount is not None and sheet.context.months is not None and bool(intents & _QUESTIONS)
-    )
+    is_question = intents & _QUESTIONS or sheet.find("about_a_part")
+    return bool(sheet.context.amount and sheet.context.months and is_question)
 
 
 def _doubt(fields: dict[str, Any]) -> Doubt | None:
@@ -140,11 +139,8 @@ def _changes(fields: dict[str, Any]) -> Changes:
 
 def _what_if(sheet: Sheet, fields: dict[str, Any]) -> WhatIf | None:
     """Moves what is only supposed out of `fields`. A supposed amount or period is an ordinary change."""
-    no_bonus = (
-        []
-        if sheet.context.question and not rx("하나도|전부|any|none").search(sheet.text)
-        else sheet.find("no_bonus")
-    )
+    is_about_one_bonus = sheet.context.question and not rx("하나도|전부|any|none").search(sheet.text)
+    no_bonus = [] if is_about_one_bonus else sheet.find("no_bonus")
     supposed = ["facts"] if sheet.find("supposed") else []
     if sheet.find("asks_the_difference") or (sheet.find("supposed") and sheet.find("one_more")):
         supposed += ["max_accounts", "savings_banks", "app_only", "exclude_banks", "include_banks"]
@@ -160,7 +156,7 @@ def _what_if(sheet: Sheet, fields: dict[str, Any]) -> WhatIf | None:
 def _answer(sheet: Sheet, intents: set[str], changes: Changes) -> Answer | None:
     question = sheet.context.question or ""
     text = sheet.unspent()
-    for name in intents - _COURTESIES - {"about_question", "explain_why", "concept", "product_question"}:
+    for name in intents - _COURTESIES - {"about_question", "explain_why", "product_question"}:
         for match in sheet.find(f"intent.{name}"):
             start, end = sheet.clause(match.start())
             text = blank(text, start, end)
@@ -183,6 +179,9 @@ def _answer(sheet: Sheet, intents: set[str], changes: Changes) -> Answer | None:
 
 def _last_resort(sheet: Sheet) -> set[str]:
     """A question that nothing else explains is about the open question, the trade, or neither."""
+    for name in WORDS.names("about_plans") if sheet.context.plans_shown else ():
+        if sheet.find(f"about_plans.{name}"):
+            return {name}
     if not sheet.has_question() and not sheet.find("request"):
         return set()
     if sheet.context.question:

@@ -7,6 +7,7 @@ one in question. Each step claims what it has explained, and what nobody claims 
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from re import Match
 from typing import Any
@@ -56,7 +57,7 @@ class Sheet:
 
     def find(self, rule: str) -> list[Match[str]]:
         if rule not in self._found:
-            self._found[rule] = list(WORDS[rule].finditer(self.text))
+            self._found[rule] = list(islice(WORDS[rule].finditer(self.text), MAX_TOKENS))
         return self._found[rule]
 
     def clause(self, at: int) -> tuple[int, int]:
@@ -111,7 +112,7 @@ def is_filler(text: str) -> bool:
 
 def _tidy(message: str, context: Context) -> str:
     text = normalize(message)[: len(message) + 1000]  # Some single signs expand to 18 characters.
-    text = rx(r"\s?[@·\#]").sub(" ", text)
+    text = rx(r"\s?[@·\#]").sub(" ", WORDS["run_of_numerals"].sub(r"\1\2", text))
     for table in ("respell", "respell_months") if context.asked == "months" else ("respell",):
         for right in WORDS.names(table):
             text = WORDS[f"{table}.{right}"].sub(right, text)
@@ -126,7 +127,7 @@ def _tag(text: str, context: Context) -> tuple[str, dict[int, Token]]:
             found[start] = (end, symbol, value)
             rest = blank(rest, start, end, "#")
     if len(found) > MAX_TOKENS:
-        return text, {}
+        return text[: 10 * MAX_TOKENS], {}
     tagged, tokens, position = "", {}, 0
     for start, (end, symbol, value) in sorted(found.items()):
         tagged += text[position:start] + symbol

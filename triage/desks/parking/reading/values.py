@@ -44,7 +44,10 @@ def read_values(sheet: Sheet, explicit_only: bool) -> tuple[Found, Found]:
     sums = _believable(sheet, sums, has_partner=bool(periods))
     periods = _believable(sheet, periods, has_partner=bool(sums))
     amount = _remainder(sheet, sums, set_aside) or _total(sheet, sums) or _settle(sheet, "amount", sums)
-    return _scaled(sheet, "amount", amount), _scaled(sheet, "period", _settle(sheet, "period", periods))
+    months = _settle(sheet, "period", periods)
+    if explicit_only and not sheet.find("explicit"):
+        return amount, months
+    return _scaled(sheet, "amount", amount), _scaled(sheet, "period", months)
 
 
 def won(token: Token) -> tuple[int, ...]:
@@ -73,8 +76,9 @@ def _sum(sheet: Sheet, token: Token) -> Candidate:
     cue = _cue(sheet, "amount", token)
     if token.symbol == "Ⓝ" and not _is_bare_sum(sheet, token, cue):
         cue = Cue.OTHER
-    elif 0 < won(token)[0] < 10 * MAN and cue < Cue.STATED and not _is_alone(sheet, token):
-        cue = Cue.OTHER if token.value.form != "foreign" else cue  # Pocket money.
+    is_small = 0 < won(token)[0] < 100 * MAN and token.value.form != "foreign"
+    if is_small and cue < Cue.STATED and not _is_alone(sheet, token):  # More often a price than a deposit.
+        cue = min(cue, Cue.OTHER if won(token)[0] < 10 * MAN else Cue.NONE)
     return Candidate(token, won(token), cue)
 
 
@@ -84,8 +88,9 @@ def _is_bare_sum(sheet: Sheet, token: Token, cue: Cue) -> bool:
     size, is_asked = token.value.value, sheet.context.asked == "amount"
     if size >= 10 * MAN or sheet.says("amount.label", token) or (is_asked and _is_alone(sheet, token)):
         return True
+    # Only Korean leaves out 만, and a number that isn't round is more often a year or a code.
     is_english = rx("[a-z]{2}").search(sheet.text) and not rx("[가-힣]").search(sheet.text)
-    return size >= 100 and not is_english and (cue > Cue.NONE or is_asked)  # Only Korean leaves out 만.
+    return size >= 100 and not is_english and (cue > (Cue.HINTED if size % 10 else Cue.NONE) or is_asked)
 
 
 def _period(sheet: Sheet, token: Token) -> Candidate:
@@ -110,15 +115,14 @@ def _cue(sheet: Sheet, table: str, token: Token) -> Cue:
     other, own = (_last_end(f"{table}.{rule}", before) for rule in ("other_noun", "own_noun"))
     if other > own or WORDS[f"{table}.other_verb"].search(near):
         return Cue.OTHER
-    if WORDS[f"{table}.stated"].search(near):
+    is_changed = (sheet.context.amount or sheet.context.months) and WORDS["changed"].search(near)
+    if is_changed or WORDS[f"{table}.stated"].search(near):
         return Cue.STATED
-    if (
-        sheet.context.amount
-        and sheet.context.months
-        and (WORDS["more"].search(near) or WORDS["less"].search(near))
-    ):
-        return Cue.STATED
-    return Cue.HINTED if own or WORDS[f"{table}.hinted"].search(near) or _is_alone(sheet, token) else Cue.NONE
+    # "About" and "only" say nothing of a number that follows some other subject: 노트북 200만원 정도.
+    is_hedged = WORDS["hedged"].search(near) and (sheet.context.plans_shown or is_filler(before))
+    is_own = own and not WORDS["recounted"].search(near)  # 보험금 300 청구했어요
+    is_hinted = is_own or is_hedged or WORDS[f"{table}.hinted"].search(near) or _is_alone(sheet, token)
+    return Cue.HINTED if is_hinted else Cue.NONE
 
 
 def _last_end(rule: str, text: str) -> int:
@@ -129,18 +133,14 @@ def _believable(sheet: Sheet, candidates: list[Candidate], has_partner: bool) ->
     """A number with no cue of its own needs company: the other value, or talk of where to put money."""
     if not candidates or has_partner or any(c.cue > Cue.NONE for c in candidates) or sheet.find("on_topic"):
         return candidates
-    if sheet.context.plans_shown and (
-        len(candidates) > 1 or (len(sheet.text) < 16 and not sheet.has_question())
-    ):
-        return candidates
+    is_terse = len(candidates) > 1 or (len(sheet.text) < 16 and not sheet.has_question())
     asked = sheet.context.asked == ("amount" if candidates[0].token.symbol in "ⒶⓃ" else "months")
-    return candidates if asked else []
+    return candidates if asked or (sheet.context.plans_shown and is_terse) else []
 
 
 def _set_aside(sheet: Sheet, sums: list[Candidate]) -> list[Candidate]:
-    named = [
-        c for c in sums if sheet.says("amount.set_aside", c.token) and not sheet.says("amount.never", c.token)
-    ]
+    named = [c for c in sums if sheet.says("amount.set_aside", c.token)]
+    named = [c for c in named if not sheet.says("amount.never", c.token)]
     return named or (sums[1:] if sums and sheet.says("amount.the_rest", sums[-1].token, wide=True) else [])
 
 
@@ -163,10 +163,8 @@ def _total(sheet: Sheet, sums: list[Candidate]) -> int | None:
     for candidate in sums:
         sheet.take(candidate.token.at, candidate.token.at + 1)
     values = [c.values[0] for c in sums]
-    is_spelt_out = sheet.says("amount.total", sums[-1].token) or 2 * max(values) == sum(values) != 2 * min(
-        values
-    )
-    return max(values) if is_spelt_out else sum(values)
+    adds_up = 2 * max(values) == sum(values) != 2 * min(values)
+    return max(values) if adds_up or sheet.says("amount.total", sums[-1].token) else sum(values)
 
 
 def _settle(sheet: Sheet, table: str, candidates: list[Candidate]) -> Found:
@@ -229,10 +227,8 @@ def _scaled(sheet: Sheet, table: str, found: Found) -> Found:
     current = sheet.context.amount if table == "amount" else sheet.context.months
     for match in sheet.find("factor"):
         token = Token(match.start(), "", None, len(match[0]))
-        is_ours = sheet.says("period.scaled", token) == (table == "period") or sheet.says(
-            "both_scaled", token
-        )
-        if sheet.says("not_a_factor", token) or not is_ours:
+        is_ours = sheet.says("period.scaled", token) == (table == "period")
+        if sheet.says("not_a_factor", token) or not (is_ours or sheet.says("both_scaled", token)):
             continue
         base = current if found is None else found if WORDS["part_of"].search(sheet.text) else None
         if isinstance(base, int):
