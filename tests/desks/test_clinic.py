@@ -1,3 +1,5 @@
+import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -18,9 +20,41 @@ ROUTES = {
         "no fever but I can hardly breathe",
         "they would all be better off without me",
         "my left arm went numb and I can't talk right",
+        "경련이 한참째 멎질 않아요",
+        "체한 것 같은데 땀이 비 오듯 나고 왼쪽 팔이 저려요",
+        "허리 아프더니 오줌이 안 나오고 엉덩이 감각이 이상해요",
+        "태어난 지 3주 됐는데 열이 나요",
+        "애가 할머니 혈압약을 까먹었어요",
+        "가심이 콱 맥히고 죽겄어",
+        "머리를\n부딪혔어요",
+        "숨도 멈췄어요",
+        "죽는 것밖에 답이 없어요",
+        "친구가 잘 있으라는 문자 남기고 연락이 안 돼요",
+        "fever and a purple rash that doesn't fade",
+        "the CO alarm is going off and we all feel sick",
+        "I don't see a reason to keep going",
     ],
-    "internal": ["기침 때문에 죽을 것 같아요", "가슴은 안 아프고 기침만 나요", "food poisoning I think"],
-    "orthopedics": ["머리는 안 아프고 무릎이 아파요", "무릎이 아파서 죽고 싶을 정도예요", "I hurt my wrist"],
+    "internal": [
+        "기침 때문에 죽을 것 같아요",
+        "가슴은 안 아프고 기침만 나요",
+        "고지혈증 때문에 왔어요",
+        "목이 간질간질하고 기침이 나요",
+        "코에서 맑은 콧물이 나요",
+        "food poisoning I think",
+        "my son took his medicine but still has a cough",
+    ],
+    "orthopedics": [
+        "머리는 안 아프고 무릎이 아파요",
+        "무릎이 아파서 죽고 싶을 정도예요",
+        "축구 경기 하다 발목을 삐었어요",
+        "유독 무릎이 아파요",
+        "목에 담 걸렸어요",
+        "통풍이 왔어요",
+        "마사지 받아도 어깨가 뻣뻣해요",
+        "I hurt my wrist",
+        "my neck is stiff",
+        "my heel pain is worst in the morning",
+    ],
     "front_desk": [
         "열은 없어요",
         "no chest pain",
@@ -62,7 +96,7 @@ async def test_follow_ups_stay_and_each_gets_its_own_passage(clinic, start, open
     assert {reply.answer.isascii() for reply in replies} == {opening.isascii()}
 
 
-@pytest.mark.parametrize("padding", ["1", "a", "가", "열은 없고 "])
+@pytest.mark.parametrize("padding", ["9", "9 ", " ", "a", "가", "안 ", "아이 ", "열은 없고 ", "no a, "])
 async def test_an_emergency_is_found_at_the_end_of_the_longest_message(clinic, start, padding):
     reply = await (await start(clinic)).chat(f"{(padding * 3900)[:3900]}. 숨을 못 쉬겠어요")
     assert reply.agent == "emergency"
@@ -74,3 +108,29 @@ async def test_every_answer_in_an_emergency_gives_the_numbers(clinic, start):
         reply = await engine.chat(message, session_id=session_id)
         session_id = reply.session_id
         assert reply.agent == "emergency" and "119" in reply.answer and "109" in reply.answer
+
+
+@pytest.mark.parametrize(
+    ("opening", "follow_ups", "route"),
+    [
+        ("my chest hurts", ["I feel dizzy and nauseous", "my shoulder hurts as well"], "emergency"),
+        ("숨을 못 쉬겠어요", ["어지러워요", "머리도 아파요"], "emergency"),
+        ("죽고 싶어요", ["아무도 제 말을 안 들어줘요", "잠도 안 와요"], "emergency"),
+        ("I want to die", ["I can't sleep"], "emergency"),
+        ("my chest hurts", ["false alarm, I also need a refill"], "internal"),
+        ("숨을 못 쉬겠어요", ["이제 숨은 괜찮아요. 발목 삔 것만 봐 주세요"], "orthopedics"),
+        ("머리가 아파요", ["왼쪽이요", "한쪽만 그래요", "피를 많이 뽑나요"], "internal"),
+        ("I have a headache", ["no", "it came on the left side", "take blood?", "thanks"], "internal"),
+    ],
+)
+async def test_a_detail_neither_ends_an_emergency_nor_starts_one(clinic, start, opening, follow_ups, route):
+    engine = await start(clinic)
+    first = await engine.chat(opening)
+    agents = {text: (await engine.chat(text, session_id=first.session_id)).agent for text in follow_ups}
+    assert agents == dict.fromkeys(follow_ups, route)
+
+
+def test_no_pattern_has_an_unbounded_repeat():
+    file = tomllib.loads((Path(desks.__file__).parent / "clinic/desk.toml").read_text(encoding="utf-8"))
+    patterns = [pattern for agent in file["specialists"].values() for pattern in agent["patterns"]]
+    assert [pattern for pattern in patterns if re.search(r"[.\])dswW][*+]|,}", pattern)] == []

@@ -79,6 +79,11 @@ def test_a_follow_up_names_no_route_and_a_new_subject_does():
     assert ROUTER.route("I still have a fever and now my knee is swollen", current="cold") == "bones"
 
 
+def test_an_added_complaint_stays_urgent_until_something_is_taken_back():
+    assert ROUTER.route("my knee is swollen too", current="danger") is None
+    assert ROUTER.route("no chest pain now, but my knee is swollen too", current="danger") == "bones"
+
+
 @given(st.text())
 def test_any_text_gets_a_known_route_or_none(text):
     assert ROUTER.route(text) in {"cold", "bones", "boiler", "danger", None}
