@@ -50,3 +50,7 @@ def test_neither_markup_nor_a_missing_sign_hides_a_rate():
 
 def test_rounding_may_not_mislead():
     assert unsupported("4%", numbers_in("3.5%")) == ["4%"]
+
+
+def test_a_bare_round_sum_is_a_figure_but_a_year_or_an_id_is_not():
+    assert unsupported('{"refund": 550000, "order": 48213, "year": 2026}', set()) == ["550000"]

@@ -215,3 +215,43 @@ async def test_a_change_that_leaves_the_plans_alone_does_not_print_them_again(ad
 async def test_an_age_uses_up_no_questions_that_plans_do_not_need(saver):
     answers = (await saver.say("68살이고 3천만원 1년이요")).state["answers"]
     assert answers == {"age_max:39": "no"}
+
+
+@pytest.mark.parametrize("correction", ["아니 4천만원이요", "아 아니다 4천만원으로 할게요"])
+async def test_a_correction_is_not_a_no(saver, correction):
+    await saver.say("5천만원 1년")
+    state = (await saver.say(correction)).state
+    assert (state["amount"], state["answers"]) == (40_000_000, {})
+
+
+@pytest.mark.parametrize(
+    "question", ["왜 한 곳엔 9658만원만 넣어요?", "첫 거래가 무슨 뜻이에요? 전에 해지했는데"]
+)
+async def test_a_question_in_mid_interview_sets_nothing(saver, question):
+    await saver.say("2천만원 3개월")
+    before = (await saver.say("네")).state
+    after = (await saver.say(question)).state
+    assert (after["amount"], after["answers"]) == (before["amount"], before["answers"])
+
+
+@pytest.mark.parametrize("choice", ["3번으로 할게요", "갈아타기로 할게요", "③ 순서 알려줘"])
+async def test_a_chosen_plan_is_spelt_out(advised, choice):
+    answer = (await advised.say(choice)).answer
+    assert answer.startswith(f"③ 갈아타기: {advised.plans['plans'][2]['net']:,}원\n1. ")
+
+
+async def test_a_brand_is_dropped_even_if_only_some_of_its_banks_are_listed(advised):
+    assert (await advised.say("신한은 빼줘")).state["excluded_banks"] == ["신한저축은행"]
+
+
+async def test_a_deposit_at_an_unnamed_bank_is_asked_about(saver):
+    assert "어느 은행" in (await saver.say("그 저축은행에 이미 7천 있어요")).answer
+
+
+async def test_using_a_product_makes_the_saver_a_customer_of_its_bank(saver):
+    reply = await saver.say("사이다뱅크도 쓰고 있어요. 5천만원 6개월 넣으려고요")
+    assert reply.state["answers"] == {"first_customer:교보SBI저축은행": "no"}
+
+
+async def test_a_named_product_is_priced_beside_the_plans(advised):
+    assert "세이프박스에 3,000만원을 넣으면" in (await advised.say("세이프박스랑 비교해줘")).answer

@@ -69,7 +69,12 @@ def _figures(text: str) -> Iterator[tuple[int, int, Figure, Decimal]]:
 
 def _is_bare_sum(text: str, amount: Amount) -> bool:
     after_money_word = rx(_MONEY_WORD).search(text, max(amount.start - 24, 0), amount.start)
-    return "," in text[amount.start : amount.end] or (amount.value >= 10_000 and bool(after_money_word))
+    is_sum_like = amount.value >= 10_000 and amount.value % 100 == 0  # Unlike most ids and years.
+    return (
+        "," in text[amount.start : amount.end]
+        or is_sum_like
+        or (amount.value > 2100 and bool(after_money_word))
+    )
 
 
 def _is_hedged(text: str, start: int, end: int) -> bool:

@@ -65,14 +65,17 @@ def _new_values(state: Consultation, changes: Changes, catalog: Catalog) -> dict
         name: value for name, value in changes if value is not None and name in Consultation.model_fields
     }
     if changes.exclude_banks or changes.include_banks:
-        banks = dict.fromkeys(map(institution, state.excluded_banks + (changes.exclude_banks or [])))
+        # A brand such as 신한 names several institutions, of which the catalog may list only some.
+        named = [institution(bank) for bank in changes.exclude_banks or []]
+        listed = [bank for bank in named if any(p.institution == bank for p in catalog.products)]
+        banks = dict.fromkeys(state.excluded_banks + (listed or named))
         taken_back = set(map(institution, changes.include_banks or []))
         values["excluded_banks"] = [bank for bank in banks if bank not in taken_back]
     if changes.exclude_products:
         values["excluded_products"] = list(dict.fromkeys(state.excluded_products + changes.exclude_products))
     if changes.existing is not None:
         values["existing"] = state.existing | {
-            institution(each.bank): each.amount for each in changes.existing if each.bank
+            institution(each.bank): each.amount for each in changes.existing
         }
     if changes.facts:
         # An age settles every bound in the catalog, but most belong to accounts that plans never use.

@@ -1,5 +1,6 @@
 """Comparator weighs the plans, recommends one, and answers why and what if."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from triage.desk import Call, Specialist
@@ -9,8 +10,9 @@ from triage.desks.parking.reading import Changes
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
 from triage.language.amounts import find_rates
 from triage.language.text import normalize
-from triage.savings import Advice, compare, plan, rates
+from triage.savings import Advice, compare, plan, rates, screen
 from triage.savings.comparison import net_with_only
+from triage.savings.interest import earn
 from triage.savings.wording import percent
 
 Topic = Literal["explain_why", "compare", "gain_over_present", "headline_gap"]
@@ -36,7 +38,11 @@ async def explain_choice(visit: Visit, topics: list[Topic]) -> str:
             say("why.method"),
             *_accounts(visit, advice),
         ],
-        "compare": lambda: [*(_side_by_side(visit, advice)), words.recommendation(advice, say)],
+        "compare": lambda: [
+            *_named(visit, advice),
+            *_side_by_side(visit, advice),
+            words.recommendation(advice, say),
+        ],
         "gain_over_present": lambda: [_gain(visit, advice)],
         "headline_gap": lambda: _headline_gap(visit, advice),
     }
@@ -45,6 +51,16 @@ async def explain_choice(visit: Visit, topics: list[Topic]) -> str:
 
 def _accounts(visit: Visit, advice: Advice) -> list[str]:
     return [f"· {words.account(account, visit.say)}" for account in words.recommended(advice).accounts]
+
+
+def _named(visit: Visit, advice: Advice) -> Iterator[str]:
+    """What the money, or as much as it takes, would earn in each product that the saver named."""
+    held = screen(visit.catalog, visit.saver(), visit.turn.today).held
+    for product in map(visit.catalog.product, () if visit.reading.references else visit.reading.products[:3]):
+        amount = min(advice.amount, product.max_balance or advice.amount)
+        net = earn(product, held, [(advice.starts_on, amount)], advice.ends_on).net
+        sums = {"amount": words.short_won(amount, visit.say), "net": words.won(net, visit.say)}
+        yield visit.say("compare.product", name=words.name(product), **sums)
 
 
 def _side_by_side(visit: Visit, advice: Advice) -> list[str]:

@@ -64,8 +64,7 @@ def _next_opening(visit: Visit) -> str:
 
 def details(visit: Visit) -> Call | None:
     number = next((each.number for each in visit.reading.references if each.kind == "plan"), None)
-    picks_a_plan = number and not (visit.reading.intents or visit.reading.changes)
-    topics = ["steps"] if picks_a_plan else visit.asks("explain_calculation", "steps")
+    topics = visit.asks("explain_calculation", "steps")
     return (
         Call("spell_out", {"topics": topics, "plan_number": 3 if number == -1 else number})
         if topics

@@ -28,8 +28,9 @@ async def ask_to_rephrase(visit: Visit) -> str:
     """Say that the message wasn't understood."""
     progress = visit.state.progress
     visit.turn.flag("not_understood")
-    waiting_for = "answer" if progress.question else "more" if progress.wants_advice else "request"
-    return visit.say(f"not_understood.{waiting_for}")
+    if not visit.state.is_ready:
+        return visit.say("not_understood.values" if progress.wants_advice else "not_understood.request")
+    return visit.say("not_understood.answer" if progress.question else "not_understood.more")
 
 
 @speaking_tool
@@ -98,8 +99,10 @@ def riddles(visit: Visit) -> Call | None:
     progress = visit.state.progress
     if not visit.understood_nothing or visit.done:
         return None
-    goes_on = progress.wants_advice and not progress.question and read_answer(visit.turn.message)
-    return None if goes_on else Call("ask_to_rephrase")
+    is_bare_yes = len(visit.turn.message) <= 6 and read_answer(visit.turn.message) == "yes"
+    return (
+        None if is_bare_yes and progress.wants_advice and not progress.question else Call("ask_to_rephrase")
+    )
 
 
 def memory_requests(visit: Visit) -> Call | None:

@@ -72,7 +72,7 @@ class Visit:
     @property
     def understood_nothing(self) -> bool:
         read = self.reading
-        names_one = (read.products and not read.references) or any(r.kind == "plan" for r in read.references)
+        names_one = read.products and not read.references
         return self.trusts_reading and not any(
             (read.changes, read.answer, read.intents, read.doubt, names_one)
         )

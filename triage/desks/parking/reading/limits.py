@@ -113,13 +113,14 @@ def _last_opened(sheet: Sheet) -> date | None:
 
 
 def _customer(sheet: Sheet) -> Iterator[Fact]:
-    for token in sheet.tokens("Ⓑ"):
+    for token in sheet.tokens("ⒷⓉ"):
         fact = f"first_customer:{_likeliest(token.value.banks)}"
         if sheet.is_asking(token.at) or sheet.says("exclude", token, wide=True):
             continue
-        if sheet.take_cue("new_customer", token):
+        is_bank = token.symbol == "Ⓑ"
+        if is_bank and sheet.take_cue("new_customer", token):
             yield Fact(fact=fact, answer="yes")
-        elif sheet.take_cue("customer", token):
+        elif sheet.take_cue("in_use", token) or (is_bank and sheet.take_cue("customer", token)):
             yield Fact(fact=fact, answer="no")
 
 

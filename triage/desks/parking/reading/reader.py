@@ -21,6 +21,7 @@ _ORDINALS = {
 }
 # Numbers in these are part of the question, not a new deposit.
 _QUESTIONS = {"concept", "product_question", "headline_gap", "why_excluded", "steps", "explain_why"}
+_QUESTIONS |= {"about_question"}
 _COURTESIES = {"greeting", "thanks", "help"}
 
 
@@ -65,6 +66,10 @@ def _references(sheet: Sheet) -> Iterator[tuple[Token, Reference]]:
             if sheet.context.plans_shown and sheet.take_cue(rule, token):
                 yield token, Reference("plan" if what == "plan" else "account", number)
                 break
+    for title in WORDS.names("plan_called") if sheet.context.plans_shown else ():
+        for match in sheet.find(f"plan_called.{title}"):
+            sheet.claim(*match.span())
+            yield Token(match.start(), "", None, len(match[0])), Reference("plan", int(title))
     for match in sheet.find("that"):
         sheet.claim(*match.span())
         yield Token(match.start(), "", match[0], len(match[0])), Reference("last")
@@ -103,7 +108,7 @@ def _intents(sheet: Sheet, references: dict[Token, Reference]) -> set[str]:
     if _is_about_a_product(sheet, set() if sheet.context.question or "explain_why" in intents else kinds):
         intents.add("product_question")
     if "plan" in kinds and not intents - _COURTESIES:
-        intents.add("compare")
+        intents.add("steps" if sheet.find("choosing") else "compare")
     if "off_topic" in intents and (sheet.find("park") or rx("파킹|park|[ⒷⓉ]").search(sheet.text)):
         intents.remove("off_topic")
     return intents
@@ -120,7 +125,9 @@ def _is_about_a_product(sheet: Sheet, references: Set[str]) -> bool:
 
 def _needs_explicit_change(sheet: Sheet, intents: set[str]) -> bool:
     """ "네, 50만원은 넣을 수 있어요" answers a question, and "1억 넣어도 보호돼요?" asks one."""
-    if sheet.context.question and ANSWER_WORDS["able"].search(sheet.text):
+    if sheet.context.question and ANSWER_WORDS["able"].search(
+        WORDS["leading_correction"].sub("", sheet.text)
+    ):
         return True
     is_question = intents & _QUESTIONS or sheet.find("about_a_part")
     return bool(sheet.context.amount and sheet.context.months and is_question)
@@ -128,7 +135,9 @@ def _needs_explicit_change(sheet: Sheet, intents: set[str]) -> bool:
 
 def _doubt(fields: dict[str, Any]) -> Doubt | None:
     doubts = [fields.pop(name) for name in ("amount", "months") if isinstance(fields.get(name), Doubt)]
-    if fields.pop("unclear_bank", False):
+    unnamed = [each for each in fields["existing"] if not each.bank]
+    fields["existing"] = [each for each in fields["existing"] if each.bank]
+    if fields.pop("unclear_bank", False) or unnamed:
         doubts.append(Doubt("which_bank"))
     return doubts[0] if doubts else None
 
@@ -170,7 +179,8 @@ def _answer(sheet: Sheet, intents: set[str], changes: Changes) -> Answer | None:
             if not sheet.is_asking(match.start()) and not ANSWER_WORDS["unsure"].search(text):
                 sheet.claim(*match.span())
                 stated.append(cast(Answer, meaning))
-    signs = find_signs(text)
+    # Whoever asks what the question means hasn't answered it, unless they open with a plain yes or no.
+    signs = [] if "about_question" in intents and "concept" in intents and not opener else find_signs(text)
     answer = stated[0] if stated else weigh(text, signs)
     for sign in signs if answer else ():
         sheet.claim(sign.start, sign.end)
@@ -189,7 +199,7 @@ def _last_resort(sheet: Sheet) -> set[str]:
     if sheet.find("in_the_trade"):
         return {"concept"}
     # Beside a plan on the screen, words that aren't known are more often about it than about something else.
-    is_unclear = sheet.context.plans_shown and sheet.find("about_the_plans")
+    is_unclear = sheet.context.asked or (sheet.context.plans_shown and sheet.find("about_the_plans"))
     return set() if is_unclear or sheet.is_explained() or len(sheet.text) < 7 else {"off_topic"}
 
 

@@ -111,6 +111,7 @@ def is_filler(text: str) -> bool:
 
 
 def _tidy(message: str, context: Context) -> str:
+    message = rx("[①②③]").sub(r"\g<0>안 ", message) if context.plans_shown else message
     text = normalize(message)[: len(message) + 1000]  # Some single signs expand to 18 characters.
     text = rx(r"\s?[@·\#]").sub(" ", WORDS["run_of_numerals"].sub(r"\1\2", text))
     for table in ("respell", "respell_months") if context.asked == "months" else ("respell",):
