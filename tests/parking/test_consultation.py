@@ -255,3 +255,27 @@ async def test_using_a_product_makes_the_saver_a_customer_of_its_bank(saver):
 
 async def test_a_named_product_is_priced_beside_the_plans(advised):
     assert "세이프박스에 3,000만원을 넣으면" in (await advised.say("세이프박스랑 비교해줘")).answer
+
+
+@pytest.mark.parametrize(
+    ("message", "amount", "months"),
+    [
+        ("2억을 4개월 분산 예치할래요", 200_000_000, 4),
+        ("빚 1억은 그대로 두고 현금 2200만원만 반년 굴릴게요", 22_000_000, 6),
+        ("9천 반년... 잠만 8천이네", 80_000_000, 6),
+        ("2억3쳔 5개월", 230_000_000, 5),
+        ("회비 430만원인데 여덟 달 후 행사 때 써요", 4_300_000, 8),
+        ("언제 뺄지는 모르고 3천2백이요", 32_000_000, None),
+    ],
+)
+async def test_values_are_found_among_other_words(saver, message, amount, months):
+    state = (await saver.say(message)).state
+    assert (state["amount"], state["months"]) == (amount, months)
+
+
+@pytest.mark.parametrize(
+    ("message", "amount"), [("4분의 3만 맡길게요", 22_500_000), ("plan A B 비교", 30_000_000)]
+)
+async def test_look_alike_words_change_no_other_value(advised, message, amount):
+    state = (await advised.say(message)).state
+    assert (state["amount"], state["months"]) == (amount, 12)
