@@ -43,6 +43,7 @@ MAN = 10_000
         ("14 milllon for 8 mnoths", 1400, 8),
         ("7 months, or rather 8, with 12 million won", 1200, 8),
         ("0원 100년", 0, 1200),
+        ("결혼 앞두고 4천만원", 4000, None),
     ],
 )
 def test_the_deposit_and_its_term_are_picked_out(message, man, months):
@@ -89,6 +90,10 @@ def test_small_talk_sets_no_value(message):
 def test_what_could_be_two_things_is_asked_about(message, doubt):
     reading = read(message, START)
     assert (reading.doubt, bool(reading.changes), reading.complete) == (doubt, False, False)
+
+
+def test_a_verb_that_sounds_like_a_multiple_changes_nothing():
+    assert not read("많이 배웠습니다", PLANNED).changes
 
 
 def test_a_bare_number_answers_what_was_asked():

@@ -133,9 +133,19 @@ def _believable(sheet: Sheet, candidates: list[Candidate], has_partner: bool) ->
     """A number with no cue of its own needs company: the other value, or talk of where to put money."""
     if not candidates or has_partner or any(c.cue > Cue.NONE for c in candidates) or sheet.find("on_topic"):
         return candidates
+    if _is_simply_named(sheet, candidates):
+        return candidates
     is_terse = len(candidates) > 1 or (len(sheet.text) < 16 and not sheet.has_question())
     asked = sheet.context.asked == ("amount" if candidates[0].token.symbol in "ⒶⓃ" else "months")
     return candidates if asked or (sheet.context.plans_shown and is_terse) else []
+
+
+def _is_simply_named(sheet: Sheet, candidates: list[Candidate]) -> bool:
+    """At this desk, one large sum that is said to be nothing else is the deposit."""
+    [first, *others] = candidates
+    if others or sheet.context.amount or first.token.symbol != "Ⓐ" or first.values[0] < 1000 * MAN:
+        return False
+    return not sheet.has_question() or bool(rx("어디|where").search(sheet.text))
 
 
 def _set_aside(sheet: Sheet, sums: list[Candidate]) -> list[Candidate]:
