@@ -180,7 +180,8 @@ def _account(offer: Offer, balances: Balances, end: date, today: date) -> Accoun
     interest = earn(product, facts, balances, end)
     fullest = [(opened, max(won for _, won in balances))]
     paid = {part.bonus for part in interest.parts if part.bonus}
-    stops = [stop for bonus in paid if (stop := rates.bonus_period(bonus, opened)[1]) < end]
+    stop = min((day for bonus in paid if (day := rates.bonus_period(bonus, opened)[1]) < end), default=None)
+    later = rates.blended_rate(rates.schedule(product, facts, opened, stop or opened), fullest[0][1])
     return Account(
         product_id=product.id,
         bank=product.bank,
@@ -195,7 +196,8 @@ def _account(offer: Offer, balances: Balances, end: date, today: date) -> Accoun
         rate=float(round(earn(product, facts, fullest, end).rate, 4)),
         rate_without_bonuses=float(round(earn(product, frozenset(), fullest, end).rate, 4)),
         top_rate=_top_rate(product, opened),
-        bonus_ends_on=min(stops, default=None),
+        bonus_ends_on=stop,
+        rate_after_bonus=float(round(later, 4)) if stop else None,
         relies_on=tuple(sorted(facts.union(f for f in product.requires if kind(f) == "first_customer"))),
         caveats=product.caveats,
         breakdown=_breakdown(interest),

@@ -47,6 +47,7 @@ class Account(Earnings):
     rate_without_bonuses: float  # Like `rate`, if the saver meets no condition.
     top_rate: float  # On the best slice, with every condition met.
     bonus_ends_on: date | None  # The first day without a bonus that the account earned.
+    rate_after_bonus: float | None  # Like `rate`, from that day.
     relies_on: tuple[str, ...]  # The facts needed to open it and to earn this much.
     caveats: tuple[Caveat, ...]
     breakdown: Breakdown

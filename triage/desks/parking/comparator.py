@@ -123,10 +123,16 @@ async def what_if(visit: Visit, changes: Changes, no_bonus: bool) -> str:
         kept = net_with_only(held, chosen, visit.catalog, advice.ends_on)
         lines.append(say("what_if.same_accounts", outcome=_outcome(visit, kept, chosen.net)))
     other: Advice = await visit.solve(plan, supposed.saver())
-    premise = say("what_if.no_bonus") if no_bonus else ", ".join(words.new_facts(visit.state, supposed, say))
-    outcome = _outcome(visit, other.plans[-1].net, advice.plans[-1].net)
+    stated = words.new_facts(visit.state, supposed, say)
+    if changes.max_accounts == visit.state.max_accounts:
+        stated.append(say("fact.max_accounts", count=changes.max_accounts))
+    premise = say("what_if.no_bonus") if no_bonus else ", ".join(stated)
+    # One more account is one more than the saver was told to open.
+    before = words.recommended(advice) if changes.max_accounts else advice.plans[-1]
+    outcome = _outcome(visit, other.plans[-1].net, before.net)
+    visit.state.progress.supposed = changes.model_dump(mode="json", exclude_none=True)
     lines.append(say("what_if.best_plan", premise=premise or say("what_if.as_now"), outcome=outcome))
-    return "\n".join([*lines, say("what_if.unchanged")])
+    return "\n".join([*lines, say("what_if.on_offer" if changes else "what_if.unchanged")])
 
 
 def _outcome(visit: Visit, net: int, before: int) -> str:

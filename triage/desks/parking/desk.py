@@ -63,6 +63,7 @@ class ParkingDesk(Desk[Consultation]):
                     news.append(say("memory.applied", facts=", ".join(facts)))
                     progress.plans_are_current = False
         turn.work = Visit(turn, catalog, AGENDA, read(turn.message, _context(turn, catalog)), news)
+        progress.supposed, progress.amount_before = {}, turn.state.amount
 
     def finish(self, turn: Turn[Consultation], answer: str) -> str:
         visit: Visit = turn.work
@@ -108,6 +109,9 @@ def _context(turn: Turn[Consultation], catalog: Catalog) -> Context:
         plans_shown=bool(progress.shown),
         shown=tuple(progress.shown),
         last_product=progress.last_product,
+        accounts_used=progress.accounts_used,
+        supposed=progress.supposed,
+        amount_before=progress.amount_before,
     )
 
 

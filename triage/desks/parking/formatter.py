@@ -21,7 +21,7 @@ async def present_plans(visit: Visit) -> str:
     # Changing a limit that the plans never touched shouldn't print them all again.
     nets, is_updated = [each.net for each in advice.plans], bool(visit.reading.changes)
     is_unchanged = is_updated and nets == progress.nets and not visit.reading.changes.output_format
-    progress.nets = nets
+    progress.nets, progress.accounts_used = nets, len(plans[0].accounts)
     progress.shown = list(dict.fromkeys(account.product_id for each in plans for account in each.accounts))
     progress.last_product = next(iter(progress.shown), None)
     progress.question, progress.plans_are_current, progress.notice_given = None, True, True
@@ -42,6 +42,8 @@ async def spell_out(
         if not visit.state.is_ready:
             visit.state.progress.wants_advice = True
             return f"{lines[0]} {say('steps.in_general')}"
+        if visit.reading.changes.last_opened_on and topics == ["steps"]:
+            return lines[0]  # The plans are about to be shown anew, with their steps.
     advice = await visit.advice()
     plan = advice.plans[plan_number - 1] if plan_number in (1, 2, 3) else words.recommended(advice)
     lines += [*words.provisional(visit.state, say), f"{say(f'plan.{plan.kind}')}: {words.won(plan.net, say)}"]
@@ -50,8 +52,8 @@ async def spell_out(
     if "steps" in topics:
         lines += [f"{number}. {step}" for number, step in enumerate(words.steps(advice, plan, say), 1)]
         lines += words.waiting_and_bonus_ends(advice, plan, say)
-        lines += words.warnings(plan, visit.catalog, say)[: None if plan_number else 1]
-    return "\n".join(lines)
+        lines += words.warnings(advice, plan, visit.catalog, say)[: None if plan_number else 1]
+    return "\n".join(dict.fromkeys(lines) if topics == ["steps"] else lines)
 
 
 def _next_opening(visit: Visit) -> str:

@@ -10,6 +10,9 @@ from triage.language.answers import read_answer
 from triage.savings import law, wording
 
 Courtesy = Literal["greeting", "thanks", "help", "are_you_human", "human", "off_topic", "data_date"]
+Preference = Literal[
+    "max_accounts", "min_rate", "savings_banks", "app_only", "excluded_banks", "output_format"
+]
 
 
 @speaking_tool
@@ -51,6 +54,9 @@ async def _for_this_saver(visit: Visit, about: str) -> list[str]:
     if about == "tiers":
         products = [visit.catalog.product(account.product_id) for account in chosen.accounts]
         return [f"· {words.name(p)} {wording.tier_line(p, visit.turn.language)}" for p in products]
+    if about == "payouts":
+        average = words.won(chosen.net // (visit.state.months or 1), visit.say)
+        return [visit.say("notes.per_month", average=average)]
     crossed = [w for w in chosen.warnings if w.code in ("health_insurance", "comprehensive_tax")]
     limit = wording.won_short(law.HEALTH_INSURANCE_THRESHOLD, visit.turn.language)
     under = visit.say("notes.under_thresholds", gross=words.won(chosen.gross, visit.say), limit=limit)
@@ -58,9 +64,18 @@ async def _for_this_saver(visit: Visit, about: str) -> list[str]:
 
 
 @speaking_tool
-async def manage_memory(visit: Visit, action: Literal["remember", "show", "forget"]) -> str:
-    """Only when asked: keep the present preferences for later sessions, show what is kept, or erase it."""
+async def manage_memory(
+    visit: Visit, action: Literal["remember", "show", "forget"], only: list[Preference]
+) -> str:
+    """Only when asked: keep the present preferences, show what is kept, or erase it all or `only` some."""
     memory = visit.turn.memory
+    if action == "forget" and only:
+        visit.turn.state = visit.state.model_copy(update={key: getattr(Consultation(), key) for key in only})
+        visit.reopen()
+        if memory.id:
+            memory.remember(dict.fromkeys(only))
+        left = ", ".join(words.facts(Consultation(**memory.values), visit.say))
+        return visit.say("memory.forgotten_some" if left else "memory.forgotten", facts=left)
     if action == "forget":
         had_one = memory.id is not None
         memory.forget()
@@ -107,7 +122,7 @@ def riddles(visit: Visit) -> Call | None:
 
 def memory_requests(visit: Visit) -> Call | None:
     actions = [intent.removesuffix("_memory") for intent in visit.asks("forget", "remember", "show_memory")]
-    return Call("manage_memory", {"action": actions[0]}) if actions else None
+    return Call("manage_memory", {"action": actions[0], "only": visit.reading.forgotten}) if actions else None
 
 
 AGENT = Specialist(

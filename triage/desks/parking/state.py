@@ -39,6 +39,12 @@ class Progress(BaseModel):
     shown: list[str] = []
     """The ids of the products in the last plans, the recommended plan's first."""
     nets: list[int] = []
+    accounts_used: int | None = None
+    """By the recommended plan."""
+    supposed: dict[str, Any] = {}
+    """The changes that the last turn only priced."""
+    amount_before: int | None = None
+    """Before the last turn changed it."""
     last_product: str | None = None
     remembered: dict[str, Any] = {}
     """The memory as it was last applied, so that only later changes to it are."""

@@ -63,7 +63,9 @@ def _max_accounts(sheet: Sheet) -> int | None:
         sheet.take(*match.span())
         is_more = match[0] == "another" or sheet.take_cue("accounts.more", token)
         sign = -1 if sheet.take_cue("accounts.fewer", token) else int(is_more)
-        return sheet.context.max_accounts + sign * value if sign else value
+        is_supposed = sheet.find("supposed") or sheet.find("asks_the_difference")
+        used = sheet.context.accounts_used if is_supposed and sign > 0 else None
+        return (used or sheet.context.max_accounts) + sign * value if sign else value
     return 1 if _choice(sheet, "no_split") else None
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Set
 from typing import Any, cast
 
 from triage.desks.parking.reading.limits import read_limits, referred_banks
-from triage.desks.parking.reading.sheet import WORDS, Sheet, Token
+from triage.desks.parking.reading.sheet import WORDS, Sheet, Token, is_filler
 from triage.desks.parking.reading.types import Changes, Context, Doubt, Intent, Reading, Reference, WhatIf
 from triage.desks.parking.reading.values import read_values
 from triage.language.answers import WORDS as ANSWER_WORDS
-from triage.language.answers import Answer, find_signs, weigh
+from triage.language.answers import Answer, Sign, find_signs, weigh
 from triage.language.text import blank, rx
 from triage.savings.facts import kind
 
@@ -36,10 +36,13 @@ def read(message: str, context: Context) -> Reading:
         fields["amount"], fields["months"] = read_values(sheet, _needs_explicit_change(sheet, intents))
     doubt = _doubt(fields)
     what_if = _what_if(sheet, fields)
-    changes = _changes(fields)
+    forgotten = _forgotten(sheet) if "forget" in intents else ()
+    changes = Changes() if forgotten else _changes(fields | _adopted(sheet))
     answer = _answer(sheet, intents, changes) if context.question else None
     if what_if:
         intents.add("what_if")
+    if (changes.facts or answer) and sheet.find("fact.limit_lift") and not sheet.has_question():
+        intents.discard("concept")
     if not (intents or changes or answer or doubt):
         intents = _last_resort(sheet)
     intents = _claim_intents(sheet, intents)
@@ -50,6 +53,7 @@ def read(message: str, context: Context) -> Reading:
         answer=answer,
         intents=frozenset(cast(set[Intent], intents)),
         what_if=what_if,
+        forgotten=forgotten,
         products=tuple(dict.fromkeys(products)),
         banks=tuple(dict.fromkeys(bank for name in names for bank in name.banks)),
         references=tuple(dict.fromkeys(references.values())),
@@ -162,6 +166,17 @@ def _what_if(sheet: Sheet, fields: dict[str, Any]) -> WhatIf | None:
     return WhatIf(changes, bool(no_bonus))
 
 
+def _adopted(sheet: Sheet) -> dict[str, Any]:
+    for match in sheet.find("adopting") if sheet.context.supposed else ():
+        sheet.take(*match.span())
+        return dict(sheet.context.supposed)
+    return {}
+
+
+def _forgotten(sheet: Sheet) -> tuple[str, ...]:
+    return tuple(name for name in WORDS.names("preference") if sheet.find(f"preference.{name}"))
+
+
 def _answer(sheet: Sheet, intents: set[str], changes: Changes) -> Answer | None:
     question = sheet.context.question or ""
     text = sheet.unspent()
@@ -181,10 +196,22 @@ def _answer(sheet: Sheet, intents: set[str], changes: Changes) -> Answer | None:
                 stated.append(cast(Answer, meaning))
     # Whoever asks what the question means hasn't answered it, unless they open with a plain yes or no.
     signs = [] if "about_question" in intents and "concept" in intents and not opener else find_signs(text)
+    signs = [sign for sign in signs if not _is_about_something_else(sheet, sign)]
     answer = stated[0] if stated else weigh(text, signs)
     for sign in signs if answer else ():
         sheet.claim(sign.start, sign.end)
     return answer
+
+
+def _is_about_something_else(sheet: Sheet, sign: Sign) -> bool:
+    """ "시간이 없어요" is no answer, but "직장이 없어요" is one to a question on salary."""
+    if sign.weight > 1 or not WORDS["having"].match(sheet.text, sign.start):
+        return False
+    subject, rule = sheet.text[sheet.clause(sign.start)[0] : sign.start], kind(sheet.context.question or "")
+    is_asked_about = any(
+        WORDS[name].search(subject) for name in ("willingness", f"needed_for.{rule}") if name in WORDS.rules
+    )
+    return not (is_asked_about or is_filler(subject))
 
 
 def _last_resort(sheet: Sheet) -> set[str]:

@@ -1,8 +1,9 @@
 """What the reader is told and what it gives back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -84,6 +85,9 @@ class Context:
     plans_shown: bool = False
     shown: tuple[str, ...] = ()  # Ids of the products that "첫 번째 통장" counts, in order.
     last_product: str | None = None  # The id of the product that "그거" means.
+    accounts_used: int | None = None  # By the recommended plan.
+    supposed: Mapping[str, Any] = field(default_factory=dict)  # The what-if that "그렇게 해줘" adopts.
+    amount_before: int | None = None  # Before the last message, which this one may correct.
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,7 @@ class Reading:
     answer: Answer | None = None
     intents: frozenset[Intent] = frozenset()
     what_if: WhatIf | None = None
+    forgotten: tuple[str, ...] = ()  # The preferences that "forget" is about; none means all.
     products: tuple[str, ...] = ()  # Ids, named or referred to.
     banks: tuple[str, ...] = ()  # Institutions.
     references: tuple[Reference, ...] = ()

@@ -223,6 +223,8 @@ def _absolute(sheet: Sheet, table: str, candidate: Candidate) -> tuple[int, ...]
     current = sheet.context.amount if table == "amount" else sheet.context.months
     if current is None or token.symbol == "Ⓓ" or sheet.says("to_value", token):
         return candidate.values
+    if table == "amount" and sheet.context.amount_before and sheet.says("instead_of_a_sum", token):
+        current = sheet.context.amount_before
     added = tuple(current + value for value in candidate.values)
     if sheet.take_cue("less", token):
         return tuple(current - abs(value) for value in candidate.values)

@@ -33,7 +33,7 @@ def _plan_view(advice: Advice, plan: WeighedPlan, catalog: Catalog, say: Texts) 
         "accounts": [plans.account(account, say) for account in plan.accounts] + left,
         "steps": plans.steps(advice, plan, say),
         "conditions": plans.conditions(plan, catalog, say),
-        "warnings": plans.warnings(plan, catalog, say),
+        "warnings": plans.warnings(advice, plan, catalog, say),
         "calculation": plans.calculation(plan, say),
     }
 

@@ -26,7 +26,7 @@ def remark(advice: Advice, plan: WeighedPlan, say: Texts) -> str:
         is_free = advice.assumptions.limit_lift or advice.amount <= law.DAILY_TRANSFER_LIMIT
         return say("plan.same_as_split" if is_free else "plan.same_without_lift")
     if plan.kind == "split" and plan.accounts == advice.plans[0].accounts:
-        return say("plan.same_as_single")
+        return say("plan.same_as_single" if advice.assumptions.max_accounts > 1 else "plan.one_allowed")
     return ""
 
 
@@ -35,8 +35,12 @@ def account(account: Account, say: Texts) -> str:
     if len(account.balances) > 1:
         amounts = say("account.at_most", amount=amounts)
     bare, paid = rate(account.rate_without_bonuses), rate(account.rate)
-    key = "account.plain" if bare == paid else "account.until" if account.bonus_ends_on else "account.bonus"
-    return say(key, name=name(account), amounts=amounts, rate=paid, bare=bare, day=account.bonus_ends_on)
+    if account.rate_after_bonus is None:
+        line = say("account.plain", name=name(account), amounts=amounts, rate=paid)
+    else:
+        later = {"day": account.bonus_ends_on, "later": rate(account.rate_after_bonus)}
+        line = say("account.until", name=name(account), amounts=amounts, rate=paid, **later)
+    return line if bare == paid else say("account.bonus", line=line, bare=bare)
 
 
 def recommendation(advice: Advice, say: Texts) -> str:
@@ -49,7 +53,8 @@ def recommendation(advice: Advice, say: Texts) -> str:
         "gain": chosen.gain_over_present,
         "bare": chosen.net_without_bonuses,
     }
-    keys: list[str] = [advice.reason]
+    is_capped = advice.reason == "single_is_best" and advice.assumptions.max_accounts == 1
+    keys: list[str] = ["one_allowed" if is_capped else advice.reason]
     keys += ["per_account"] * (len(chosen.accounts) > 2)
     keys += ["simpler"] * (chosen.kind == "split" and sums["forgone"] > 0)
     if chosen.accounts:
@@ -89,6 +94,8 @@ def waiting_and_bonus_ends(advice: Advice, plan: WeighedPlan, say: Texts) -> lis
         lines.append(say("steps.gap", days=advice.assumptions.opening_gap_days))
     if plan.waiting.gross:
         lines.append(say("steps.waiting", rate=rate(advice.assumptions.current_rate)))
+    if plan.unplaced and plan.accounts:
+        lines.append(say("warning.unplaced", amount=short_won(plan.unplaced, say)))
     ending = [account for account in plan.accounts if account.bonus_ends_on]
     lines += [say("steps.bonus_ends", name=name(each), day=each.bonus_ends_on) for each in ending]
     if not ending:
@@ -107,18 +114,28 @@ def conditions(plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
     return list(dict.fromkeys(labels))
 
 
-def warnings(plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
+def warnings(advice: Advice, plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
     """The transfer limit comes first, and once, for the account that takes longest to empty."""
     if not plan.accounts:
         return []
     withdrawals = [each for each in plan.warnings if each.code == "final_withdrawal_limit"]
     shown = sorted(withdrawals, key=lambda each: -(each.amount or 0))[:1]
     lines = [warning(each, plan, say) for each in shown + [w for w in plan.warnings if w not in withdrawals]]
+    lines += _brief_stays(advice, plan, say)
     lines += [say("warning.not_proven")] * (not plan.proven_best)
     for account in plan.accounts:
         if caveats := wording.caveats(catalog.product(account.product_id), say.language):
             lines.append(f"{name(account)}: {' '.join(caveats)}")
     return list(dict.fromkeys(lines))
+
+
+def _brief_stays(advice: Advice, plan: WeighedPlan, say: Texts) -> Iterator[str]:
+    """Accounts that would take longer to empty than the money stays in them."""
+    takes = {each.product_id: each.days for each in plan.warnings if each.code == "final_withdrawal_limit"}
+    for each in plan.accounts[1:]:
+        held, days = (advice.ends_on - each.opens_on).days, takes.get(each.product_id) or 0
+        if held < days:
+            yield say("warning.brief_stay", name=name(each), held=held, days=days, net=won(each.net, say))
 
 
 def warning(caution: Caution, plan: WeighedPlan, say: Texts) -> str:
