@@ -18,6 +18,19 @@ COUNTS = "환불 2건, 로그인 오류 5건"
         ("환불 0건 있었고 로그인이 1,200건", "2026-12-25", "로그인"),
         ("Dec 3: 7 login errors and 3 refunds", "2026-12-03", "refunds"),
         ("환불 0건", "2026-12-25", None),
+        ("로그인 오류 5건 (어제보다 2건 증가), 기능요청 1건", "2026-12-25", "로그인 오류"),
+        ("12.24 환불 2건", "2026-12-24", "환불"),
+        ("26.12.23 환불 2건", "2026-12-23", "환불"),
+        ("20261222 환불 2건", "2026-12-22", "환불"),
+        ("28일 환불 2건", "2026-11-28", "환불"),
+        ("24 December 2026: 2 refunds, 5 login errors", "2026-12-24", "refunds"),
+        ("오늘 들어온 문의는 환불 2건, 로그인 오류 5건이야. 정리해줘", "2026-12-25", "환불"),
+        ("환불2 로그인5", "2026-12-25", "환불"),
+        ("환불 열두 건, 로그인 오류 다섯 건", "2026-12-25", "환불"),
+        # Words of a request, inside counts
+        ("2 refunds, 1 transaction failure, 3 API key issues", "2026-12-25", "refunds"),
+        ("출력 오류 3건, PDF 2건, API 1건", "2026-12-25", "출력 오류"),
+        ("설정 > 계정 메뉴 오류 3건, 환불 2건", "2026-12-25", "환불"),
     ],
 )
 async def test_counts_become_one_object_with_the_keys_in_order(start, message, date, top):
@@ -37,6 +50,13 @@ async def test_an_impossible_date_is_not_replaced_by_today(start):
         ("우선순위를 로그인 > 기능요청으로 바꿔줘", "priority_rule", "로그인 > 기능요청"),
         ("우선순위를 로그인, 환불 순으로 해줘", "priority_rule", "로그인 > 환불"),
         ("앞으로 로그인을 최우선으로 해줘", "priority_rule", "로그인 > 결제/환불 > 기능요청"),
+        ("우선순위가 로그인 > 환불 > 기능요청이야", "priority_rule", "로그인 > 환불 > 기능요청"),
+        ("우선순위 1순위 로그인, 2순위 환불, 3순위 배송", "priority_rule", "로그인 > 환불 > 배송"),
+        ("우선순위는 1. 로그인 2. 환불 3. 배송", "priority_rule", "로그인 > 환불 > 배송"),
+        ("로그인을 환불보다 먼저 봐줘", "priority_rule", "로그인 > 결제/환불 > 기능요청"),
+        ("Can you set the priority to login > refund?", "priority_rule", "login > refund"),
+        ("규칙은 배송 > 환불, 출력은 date, total로 해줘", "output_schema", ["date", "total"]),
+        ("prioritize login over refunds", "priority_rule", "login > refunds"),
         ("set the priority to feature request > login", "priority_rule", "feature request > login"),
         ("output_schema를 top_issue, date로 바꿔줘", "output_schema", ["top_issue", "date"]),
         ("출력에서 date 빼줘", "output_schema", ["top_issue", "action"]),
@@ -58,12 +78,36 @@ async def test_preferences_hold_in_a_new_session_of_another_engine(start):
         await engine.memory(memory_id, {"output_schema": []})
 
 
+@pytest.mark.parametrize(
+    "message", ["비밀번호 잊어버림 3건, 환불 2건", "규칙 잊어버리지 마", "우선순위가 환불 > 로그인 맞아?"]
+)
+async def test_only_a_request_changes_what_is_remembered(start, message):
+    engine = await start(build())
+    before = await engine.create_memory("tickets", {"priority_rule": "로그인 > 환불"})
+    await engine.chat(message, memory_id=before["memory_id"])
+    assert await engine.memory(before["memory_id"]) == before
+
+
+async def test_a_json_schema_names_its_properties(start):
+    engine, schema = await start(build()), {"type": "object", "properties": {"total": {}, "date": {}}}
+    memory_id = (await engine.create_memory("tickets", {"output_schema": schema}))["memory_id"]
+    assert (await engine.chat(COUNTS, memory_id=memory_id)).data == {"total": 7, "date": "2026-12-25"}
+
+
 async def test_a_rule_for_this_time_only_is_not_remembered(start):
     reply = await (await start(build())).chat(f"이번만 로그인 > 환불, {COUNTS}")
     assert (reply.data["top_issue"], reply.memory_id) == ("로그인 오류", None)
 
 
-@pytest.mark.parametrize("written", ["로그인이 문제네요.", '{"top_issue": "로그인", "mood": 1, "date": "x"}'])
+@pytest.mark.parametrize(
+    "written",
+    [
+        "로그인이 문제네요.",
+        '{"top_issue": "로그인", "mood": 1, "date": "x"}',
+        r'{"action": "\ud800"}',
+        '{"action": 1e999}',
+    ],
+)
 async def test_an_llm_can_break_neither_the_contract_nor_the_rule(start, provider, written):
     provider.queue = [Say(written)]
     reply = await (await start(build(), provider=provider, shortcuts=False)).chat(COUNTS)

@@ -12,7 +12,10 @@ def object_in(text: str) -> dict[str, Any]:
     """The JSON object in a model's answer, even inside a code fence or a sentence; empty if it has none."""
     with suppress(ValueError, RecursionError):
         decoder = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
-        return dict(decoder.raw_decode(text, text.index("{"))[0])
+        found = dict(decoder.raw_decode(text, text.index("{"))[0])
+        # What no reply can hold, such as an escaped lone surrogate or 1e999, voids the object.
+        json.dumps(found, ensure_ascii=False, allow_nan=False).encode()
+        return found
     return {}
 
 

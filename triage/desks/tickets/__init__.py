@@ -10,7 +10,9 @@ from pydantic import BaseModel, Field, field_validator
 from triage.context import Turn
 from triage.desk import Call, Desk, HandOff, NoState, Say, Specialist, Step, tool
 from triage.desks.contract import enforce, object_in
-from triage.desks.tickets.reading import FIELDS, Request, keys_of, rank, read, read_date
+from triage.desks.tickets.dates import read_date
+from triage.desks.tickets.priority import rank
+from triage.desks.tickets.reading import FIELDS, Request, keys_of, read
 from triage.texts import Texts
 
 Context = RunContextWrapper[Turn[NoState]]
