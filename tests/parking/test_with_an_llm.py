@@ -76,3 +76,22 @@ async def test_an_infinite_rate_from_the_llm_changes_nothing(visit, provider):
     call = Call("update_request", {"changes": {"current_rate": float("inf")}})
     provider.queue = [HandOff("eligibility"), call]
     assert (await (await visit(provider=provider)).say(RAMBLING)).state["current_rate"] == 0.1
+
+
+async def test_the_open_question_is_put_again_after_an_llms_aside(visit, provider):
+    saver = await visit(provider=provider)
+    asked = (await saver.say("3천만원 6개월")).question
+    provider.queue = [Say("귀엽네요! 예금자보호도 설명해 드릴까요?")]
+    answer = (await saver.say("그런데 우리 강아지가 있잖아")).answer
+    assert answer.index(asked.text) > answer.index("드릴까요?")
+
+
+async def test_an_llm_cannot_answer_a_question_that_the_saver_never_saw(visit, provider):
+    provider.script = script
+    saver = await visit(provider=provider, shortcuts=False)
+    asked = (await saver.say("3천만원 6개월")).question
+    provider.queue = [
+        *[Call("record_reply", {"replies": ["yes"]}), Call("next_question")] * 2,
+        Say("다음이에요."),
+    ]
+    assert (await saver.say("네")).state["answers"] == {asked.id: "yes"}

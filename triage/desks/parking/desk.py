@@ -62,7 +62,8 @@ class ParkingDesk(Desk[Consultation]):
                 if facts := words.new_facts(before, turn.state, say):
                     news.append(say("memory.applied", facts=", ".join(facts)))
                     progress.plans_are_current = False
-        turn.work = Visit(turn, catalog, AGENDA, read(turn.message, _context(turn, catalog)), news)
+        context = _context(turn, catalog)
+        turn.work = Visit(turn, catalog, AGENDA, read(turn.message, context), news, context.question)
         progress.supposed, progress.amount_before = {}, turn.state.amount
 
     def finish(self, turn: Turn[Consultation], answer: str) -> str:
@@ -78,6 +79,10 @@ class ParkingDesk(Desk[Consultation]):
                 else visit.text()
             )
         news = [each for each in visit.news if each not in answer]
+        if turn.question and "next_question" not in visit.done and turn.question.text not in answer:
+            answer += (
+                f"\n\n{turn.question.text}"  # Else the next "네" might be meant for the LLM's own question.
+            )
         notices = [say("notice.ai")] if turn.ai_generated else []
         dates = {str(product.as_of) for product in visit.catalog.products}
         if visit.has_figures and not any(day in answer for day in dates):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from agents import custom_span
+from agents import ModelBehaviorError, custom_span
 
 from triage.desk import Call, Specialist
 from triage.desks.parking import words
@@ -75,6 +75,8 @@ def _take(visit: Visit, reply: Reply) -> str:
         return _explanation(visit, asked) if asked else ""
     if reply == "undo" and not answers:
         return say("question.nothing_to_undo")
+    if reply not in ("undo", "skip") and asked and asked.fact != visit.seen_question:
+        raise ModelBehaviorError("the saver hasn't seen this question yet; ask it, and wait for the reply")
     visit.reopen()
     progress.question, progress.skips_questions = None, reply == "skip"
     if reply == "undo":

@@ -35,6 +35,8 @@ class Visit:
     best_reading: Reading
     news: list[str]
     """What the saver must hear first, whoever writes the answer."""
+    seen_question: str | None
+    """The fact of the only question that this message can answer."""
 
     paragraphs: list[tuple[str, str]] = field(default_factory=list)
     """Each tool's name, and its part of the answer."""
