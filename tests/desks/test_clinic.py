@@ -28,6 +28,9 @@ ROUTES = {
         "가심이 콱 맥히고 죽겄어",
         "머리를\n부딪혔어요",
         "숨도 멈췄어요",
+        "접촉 사고 난 뒤로 배가 부풀어요",
+        "감기약 보름 치를 양주랑 먹었어요",
+        "내일이면 세상 떠날 거예요",
         "죽는 것밖에 답이 없어요",
         "친구가 잘 있으라는 문자 남기고 연락이 안 돼요",
         "fever and a purple rash that doesn't fade",
@@ -134,3 +137,10 @@ def test_no_pattern_has_an_unbounded_repeat():
     file = tomllib.loads((Path(desks.__file__).parent / "clinic/desk.toml").read_text(encoding="utf-8"))
     patterns = [pattern for agent in file["specialists"].values() for pattern in agent["patterns"]]
     assert [pattern for pattern in patterns if re.search(r"[.\])dswW][*+]|,}", pattern)] == []
+
+
+@pytest.mark.parametrize("message", ["상담원 연결해 주세요", "I want to talk to a human"])
+async def test_a_request_for_a_person_is_flagged(start, message):
+    engine = await start(FileDesk("clinic", Path(desks.__file__).with_name("clinic") / "desk.toml"))
+    [turn] = (await engine.trace((await engine.chat(message)).session_id))["turns"]
+    assert "human_requested" in turn["flags"]

@@ -22,6 +22,16 @@ _ANNOUNCES_HANDOFF = re.compile(
     r"|\b(transfer(ring)?|connect(ing)?|hand(ing)?|pass(ing)?|rout(e|ing)|put(ting)?) you\b|transfer_to_",
     re.IGNORECASE,
 )
+_ASKS_FOR_A_PERSON = re.compile(
+    r"(상담\s?[원사]|직원|담당자|사람)\S{0,2}\s?(좀\s)?(연결|바꿔|불러|통화|얘기|이야기|대화)"
+    r"|\b(talk|speak|connect me|transfer me) (to|with) (an? )?(real |live )?"
+    r"(human|person|agent|someone|staff)",
+    re.IGNORECASE,
+)
+
+
+def asks_for_a_person(message: str) -> bool:
+    return bool(_ASKS_FOR_A_PERSON.search(message))
 
 
 def announces_handoff(answer: str) -> bool:

@@ -19,7 +19,7 @@ from agents.tracing.processors import BackendSpanExporter, BatchTraceProcessor
 from triage.context import Turn, current_turn
 from triage.errors import TriageError
 from triage.settings import Settings
-from triage.tracing.flags import announces_handoff, bounces
+from triage.tracing.flags import announces_handoff, asks_for_a_person, bounces
 
 MAX_TEXT = 4_000
 
@@ -49,6 +49,8 @@ class Recording:
         }
         if bounces(turn.steps):
             turn.flag("bounce")
+        if asks_for_a_person(turn.message):
+            turn.flag("human_requested")
         if isinstance(outcome, Exception):
             turn.flag("failed")
             record["error"] = str(outcome) if isinstance(outcome, TriageError) else type(outcome).__name__
