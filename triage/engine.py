@@ -124,7 +124,7 @@ class Engine:
 
     async def check_store(self) -> None:
         """Takes and frees a lock, since a full or read-only database still answers queries."""
-        async with self.locks.hold(f"check {secrets.token_hex(8)}"):
+        async with self.locks.hold(f"check {secrets.token_hex(8)}", lambda _: None):
             pass
 
     async def create_memory(self, desk: str, values: Mapping[str, Any]) -> dict[str, Any]:

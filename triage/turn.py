@@ -37,9 +37,9 @@ STUCK_TOOL_GRACE = 5.0
 async def take_turn(engine: Engine, message: Message, listener: Listener | None) -> Reply:
     message = message.model_copy(update={"message": mask(message.message)})
     request_key = _digest(message.request_id) if message.request_id else None
+    lock = message.session_id or request_key
 
-    async with engine.locks.hold(message.session_id or request_key) as lease:
-        loaded = await engine.database.write(lambda c: _load(c, engine, message, request_key))
+    async with engine.locks.hold(lock, lambda c: _load(c, engine, message, request_key)) as (lease, loaded):
         if isinstance(loaded, Reply):
             if listener:
                 listener("delta", {"text": loaded.answer})

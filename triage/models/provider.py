@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -118,7 +119,8 @@ class Provider:
                 body["tools"], tools, handoffs = prompt.functions, [], []
             else:  # Hosted tools exist only on Responses, and are the SDK's to describe.
                 tools = prompt.tools
-            settings, items = replace(settings, extra_body=body), []
+            settings, items = copy(settings), []
+            settings.extra_body = body
         return {
             "system_instructions": prompt.instructions,
             "input": items,

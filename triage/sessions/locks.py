@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection, bindparam, text
 
 from triage.errors import Busy, Unavailable
-from triage.sessions.database import Database
+from triage.sessions.database import Database, T, Work
 
 logger = logging.getLogger(__name__)
 
@@ -58,16 +58,17 @@ class Locks:
         self._renew = renew.bindparams(bindparam("holders", expanding=True))
 
     @asynccontextmanager
-    async def hold(self, name: str | None) -> AsyncIterator[Lease]:
+    async def hold(self, name: str | None, load: Work[T]) -> AsyncIterator[tuple[Lease, T]]:
+        """`load` runs in the transaction that takes the lock."""
         lease = Lease(name)
         if name is None:
-            yield lease
+            yield lease, await self._database.write(load)
             return
         async with self._in_line(name):
-            await self._acquire(lease)
+            loaded = await self._acquire(lease, load)
             self._holders.add(lease.holder)
             try:
-                yield lease
+                yield lease, loaded
             except Unavailable as error:
                 # Asking a failed store to release the lock would only double the caller's wait.
                 lease.spent |= error.code == "store_unavailable"
@@ -103,10 +104,14 @@ class Locks:
             if queue.length == 0:
                 del self._queues[name]
 
-    async def _acquire(self, lease: Lease) -> None:
+    async def _acquire(self, lease: Lease, load: Work[T]) -> T:
+        def attempt(connection: Connection) -> list[T]:
+            taken = connection.execute(self._take, {"name": lease.name, "holder": lease.holder}).rowcount
+            return [load(connection)] if taken else []
+
         deadline = time.monotonic() + self._patience
-        parameters = {"name": lease.name, "holder": lease.holder}
-        while not await self._database.write(lambda c: c.execute(self._take, parameters).rowcount):
+        while not (loaded := await self._database.write(attempt)):
             if time.monotonic() > deadline:
                 raise Busy("The session has been busy with other messages for too long.")
             await asyncio.sleep(random.uniform(0.01, 0.05))
+        return loaded[0]
