@@ -5,9 +5,9 @@ from decimal import Decimal
 import pytest
 
 from triage.savings.catalog import Catalog
+from triage.savings.importing.draft import peak
 from triage.savings.importing.listings import BANKS, SAVINGS_BANKS, Listing
 from triage.savings.importing.refresh import refresh, revise
-from triage.savings.importing.terms import peak
 
 OCTOBER, NOVEMBER, DECEMBER = (date(2026, month, 1) for month in (10, 11, 12))
 HEADLINE = Listing(

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from triage.savings import rates
+from triage.savings.importing.draft import peak
 from triage.savings.importing.listings import Listing
-from triage.savings.importing.terms import peak, read_product
+from triage.savings.importing.terms import read_product
 
 TODAY = date(2026, 12, 1)
 M = 1_000_000
@@ -361,7 +362,8 @@ def test_terms_of_absurd_length_are_flagged_unread():
 
 WORDS = """1억 5천만원 100만 0원 3,000 이하 초과 이상 미만 분 시 까지 ~ , : ( ) + = ※
     ① 1) 0% 0.5%p 1% 2.0% 3% 99% 최대 기본금리
-    우대 급여 카드 또는 잔액 전액 미적용 6개월간 1년 2026.6.30 만 19세 가입 한도 조건1"""
+    우대 급여 카드 또는 잔액 전액 미적용 6개월간 1년 2026.6.30 만 19세 가입 한도 조건1
+    이자 구간 종료 8/31 부터 → 합계 중복 불가 예시 최소 수수료"""
 terms = st.lists(st.sampled_from([*WORDS.split(), "\n"]) | st.text(max_size=3), max_size=30).map(" ".join)
 
 

@@ -1,16 +1,32 @@
 """Bonuses from terms: what each needs, which balances it covers and when it is paid."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from itertools import pairwise
+from typing import Any
+
+from pydantic import ValidationError
 
 from triage.language.text import rx
-from triage.savings.importing.clauses import RATE, Clause
-from triage.savings.importing.limits import Fields, apply_remarks, balance_ranges, narrow, own_limits
-from triage.savings.importing.phrases import DENIED, dates_in, facts_in, is_plain, period_in, ranges
+from triage.savings.catalog import Bonus
+from triage.savings.facts import kind
+from triage.savings.importing.clauses import RATE, Clause, clauses
+from triage.savings.importing.dates import dates_in, period_in
+from triage.savings.importing.limits import (
+    Fields,
+    apply_remarks,
+    balance_ranges,
+    is_meant,
+    narrow,
+    own_limits,
+)
+from triage.savings.importing.phrases import DENIED, about_interest, facts_in, is_plain, ranges
 
 _EITHER = r"또는|혹은|이나|거나|택[1일]|중(?:에서)?(?:어느)?(?:[1한하]|택)|[1한](?:가지|개)(?:이상|만)?충족"
-_EXCLUSIVE = r"택[1일]|중복(?:적용|우대|제공)?[은이]?(?:불가|안|되지|하지|없)|중(?:가장)?높은"
-_FOR_EVERYONE = r"(?:이예금|모든|전)가입(?:고객|자)(?:에게)?[:연\d]|조건없[이음]|누구나"
+EXCLUSIVE = r"""택[1일]|(?:중복|합산)(?:적용|우대|제공)?[은이]?(?:불가|안|되지|하지|없)|중(?:가장)?높은
+    |(?:동시에|함께|중복[하해][여서])[가-힣]{0,6}(?:없|않|불가)|(?:하나|[1한](?:개|가지))(?:항목)?만(?:적용|인정)"""
+_FOR_EVERYONE = r"(?:이예금|모든|전)가입(?:고객|자)(?:에게)?[:연\d]|조건없[이음]|(?<!면)누구나"
 _EACH = r"각(?:항목|조건|각|연?[\d.]+%)|(?:항목|조건)[별당]"
 _ONLY_FOR = r"(?:고객|손님|경우)(?:에게만|에한|에만)|필수"
 _WAIVED = r"(?:관계|상관)없이|기본제공"  # Of the conditions, in the first months.
@@ -33,9 +49,11 @@ class Bonuses:
 
 
 def read_bonuses(blocks: list[Block], notes: list[str]) -> Bonuses:
+    _mark_total(blocks)
     offers = [(block, clause) for block in blocks for clause in block.offers]
     sized = [(block, clause) for block, clause in offers if not _is_summary(clause, block)]
     most = [clause.rate for block, clause in offers if clause.role == "most" and (block, clause) not in sized]
+    most = most or [c.rate for c in clauses(notes) if c.role == "most" and "우대" in c.text and not c.facts]
     found = Bonuses(cap=max(most) if sized and most else None)
     if len(offers) == 1 and not sized and rx(_EACH).search(offers[0][1].text):
         block, each = offers[0]
@@ -47,7 +65,7 @@ def read_bonuses(blocks: list[Block], notes: list[str]) -> Bonuses:
         found.items.append(item := _bonus(clause, block, blocks, notes))
         for fact, won in _minimum(clause, item).items():
             found.minimums[fact] = max(won, found.minimums.get(fact, 0))
-    _group(found.items, sized)
+    _group(found.items, sized, notes + _all_lines([b for b in blocks if not b.offers]))
     apply_remarks(found.items, _remarks(blocks, sized, notes))
     _share_with_neighbours(found.items, sized)
     shared = all(is_plain(clause.text) for _, clause in sized) or len(sized) == 1  # One list of conditions.
@@ -57,6 +75,31 @@ def read_bonuses(blocks: list[Block], notes: list[str]) -> Bonuses:
             item |= {"group": item.get("group", f"ways-{number + 1}"), "min_balance": 0}
             found.items.append(item | {"needs": [], "any_of": [], "at_least": 1, "min_balance": least})
     return found
+
+
+def bonus_fields(items: list[Fields], cap: Decimal | None, found: Bonuses) -> dict[str, Any]:
+    bonuses = []
+    for item in items:
+        with suppress(ValidationError):  # Limits that contradict each other leave nothing to pay.
+            bonuses += [Bonus.model_validate(item)] if item["rate"] else []
+    facts = {kind(fact) for bonus in bonuses for fact in bonus.facts}
+    return {
+        "bonuses": bonuses,
+        "bonus_cap": cap if cap is not None and cap < sum(bonus.rate for bonus in bonuses) else None,
+        "minimums": {fact: won for fact, won in found.minimums.items() if fact in facts},
+    }
+
+
+def _mark_total(blocks: list[Block]) -> None:
+    """A rate that names no condition, above a list that can add up to it, is that list's total."""
+    offers = [(block, clause) for block in blocks for clause in block.offers]
+    if len(offers) < 3:
+        return
+    (block, first), parts = offers[0], [clause for _, clause in offers[1:]]
+    is_bare = is_plain(first.text) and not (first.balance and first.balance.over)
+    sizes = [part.rate for part in parts]
+    if is_bare and all(part.facts for part in parts) and max(sizes) <= first.rate <= sum(sizes):
+        block.offers[0] = replace(first, role="most")
 
 
 def _bonus(clause: Clause, block: Block, blocks: list[Block], notes: list[str]) -> Fields:
@@ -94,7 +137,7 @@ def _conditions(clause: Clause, block: Block, unsized: list[str]) -> Fields:
         if facts := facts_in(text):
             return _needs(facts, text)
     if clause.balance and clause.balance.over and is_plain(clause.text + clause.heading):
-        return {}
+        return {"needs": facts} if clause.balance.is_part and (facts := facts_in("|".join(unsized))) else {}
     if not is_plain(clause.text) and len(block.offers) > 1 and not _is_summary(clause, block):
         return {"needs": ["other"]}
     text = "|".join(line for line in own + unsized if not line.startswith("※"))
@@ -132,11 +175,17 @@ def _minimum(clause: Clause, item: Fields) -> dict[str, int]:
 def _timing(clause: Clause, block: Block, blocks: list[Block], notes: list[str]) -> Fields:
     own = _own_lines(clause, block)
     shared = [line for b in blocks if all(_is_summary(c, b) for c in b.offers) for line in b.lines]
-    shared += [line for line in block.lines if line.startswith("※") and line not in own]
-    shared = [line for line in shared + notes if rx("우대|이벤트|특별|적용기간|제공|한함|한하").search(line)]
+    others = {
+        other.line for other in block.offers if other.rate != clause.rate and not _is_summary(other, block)
+    }
+    shared += [x for n, x in enumerate(block.lines) if x.startswith("※") and x not in own and n not in others]
+    shared = [about_interest(line) for line in shared + notes]
+    shared = [line for line in shared if rx("우대|이벤트|특별|적용기간|제공|한함|한하").search(line)]
     periods = (period_in(line) for line in own + shared if not rx(_WAIVED).search(line))
     timing: Fields = next(filter(None, periods), {})
-    for line in reversed(own + shared):
+    rest_of_line = block.lines[clause.line].partition(clause.text)[2] if clause.text else ""
+    closing = [] if rx("이벤트|특별").search(rest_of_line) else [rest_of_line]
+    for line in reversed([*own[:2], *map(about_interest, own[2:] + closing), *shared]):
         timing |= dates_in(line)
     if "months" in timing and "until" in timing:  # An event that pays for months after opening.
         timing["open_by"] = timing.pop("until")
@@ -146,19 +195,34 @@ def _timing(clause: Clause, block: Block, blocks: list[Block], notes: list[str])
     return timing
 
 
-def _group(items: list[Fields], sized: list[tuple[Block, Clause]]) -> None:
+def _group(items: list[Fields], sized: list[tuple[Block, Clause]], remarks: list[str]) -> None:
     """Steps of one ladder, and bonuses said not to add up, exclude each other."""
     keys: list[object] = []
-    for item, (block, clause) in zip(items, sized, strict=True):
-        either = any(rx(_EXCLUSIVE).search(line) for line in block.lines)
+    if any(rx(EXCLUSIVE).search(line) for block, _ in sized for line in block.lines):
+        remarks = []  # They only announce what the list itself says.
+    for number, (item, (block, clause)) in enumerate(zip(items, sized, strict=True), 1):
         own = clause.facts
         unnamed = item.get("needs") == ["other"] and not clause.balance and "₩" not in clause.text
         ladder = (str(item.get("needs")), str(item.get("any_of")), "" if own else clause.heading)
         step = clause.text if unnamed or own == ["other"] else str(ladder)
-        keys.append((id(block), "either" if either else step))
+        if any(_excludes(line, number, clause) for line in remarks):
+            keys.append("either")
+        else:
+            place = sum(its is block for its, _ in sized[:number])
+            either = any(_excludes(line, place, clause) for line in block.lines)
+            keys.append((id(block), "either" if either else step))
     for item, key in zip(items, keys, strict=True):
         if keys.count(key) > 1:
             item["group"] = f"either-{keys.index(key) + 1}"
+
+
+def _excludes(line: str, number: int, clause: Clause) -> bool:
+    """A line may name the bonuses that don't add up, by number or by condition."""
+    if not rx(EXCLUSIVE).search(line):
+        return False
+    named = set() if "%" in line else set(facts_in(line))
+    by_fact = len(named) < 2 or not clause.facts or bool(named & set(clause.facts))
+    return by_fact and (is_meant(number, line) or not rx(r"조건\d[,~]").search(line))
 
 
 def _remarks(blocks: list[Block], sized: list[tuple[Block, Clause]], notes: list[str]) -> list[str]:
@@ -175,6 +239,13 @@ def _remarks(blocks: list[Block], sized: list[tuple[Block, Clause]], notes: list
 
 def _share_with_neighbours(items: list[Fields], sized: list[tuple[Block, Clause]]) -> None:
     """An upper limit may be meant for the rest of its line, or, after the last rate, for the whole list."""
+    for (before, (block, first)), (item, (its_block, clause)) in pairwise(zip(items, sized, strict=True)):
+        is_rest = item.get("over") and is_plain(clause.text) and not first.balance
+        if is_rest and its_block is block and first.line == clause.line:  # "1% (0.2% on the excess)".
+            narrow(before, {"up_to": item["over"]})
+            item |= {key: before[key] for key in ("needs", "any_of", "at_least") if key in before}
+        if rx("상동|(?:한도|금액|구간)[은는]?(?:위와)?(?:동일|같)").search(clause.text):
+            narrow(item, before)
     for (block, clause), source in zip(sized, items, strict=True):
         if not clause.balance or source.get("over") or source.get("min_balance"):
             continue

@@ -15,6 +15,9 @@ RATE = r"(?<![\d.₩])(\d{1,2}(?:\.\d{1,4})?)%(p(?!ay))?"
 _NOT_INTEREST = r"""과세|세율|소득세|원천징수|수수료|환율|환전|할인|캐시백|적립률|포인트적립|연체|해지|세후
     |만기후|^[•※,/]?법인(?!.{0,2}개인)"""
 EXAMPLE = r"^[•※(\[]*(?:예시|예[):]|예를들|ex[).:])|₩\d+[을를]?(?:예치|입금)(?:시|하면).*%"
+_FOR_OTHERS = r"[•※(\[<]*(?:변경전|종전|법인|기업|사업자)(?:고객|금리|이율)?[)\]>:]*"
+_CAP = r"""(?:합계|합산|합[이은]|한도)[가는은:연]*[\d.]+%p?(?:[을를]?(?:넘|초과)|까지|이내|한도)
+    |(?:(?:합계|합산)한도|상한)[는은:연]*[\d.]+%"""
 _ROLES: dict[Role, str] = {
     "total": r"(?:=|→|최종|합계|포함(?:하여|시)?|적용시)(?:적용)?(?:금리|이율|이자율)?",
     "most": r"(?:최대|최고)(?:연|우대|적용)*(?:금리|이율|이자율)?|^~",
@@ -47,18 +50,21 @@ def clauses(block: list[str]) -> Iterator[Clause]:
         if not found and not is_footnote and (after_rate or facts_in(line) or not facts_in(heading)):
             heading = line
         after_row, after_rate = after_rate, bool(found)
-        balance = None
+        balance, caps = None, rates_in(rx(_CAP).findall(line))
+        if rx(_FOR_OTHERS).fullmatch(heading):
+            continue
         for text in found:
             context = "" if _role(text) == "base" else heading
             own = next((r for r in ranges(text) if is_about_balance(r, text, context)), None)
             balance = own or (balance if rx(r"[(+=→~]|,?최[고대]").match(text) else None)
             lead = text.partition("₩")[0] if "₩" in text and text[0] != "(" else ""
-            is_telling = not is_plain(lead) or rx("잔액|평잔").search(lead)
+            is_telling = not heading.endswith(lead) and (not is_plain(lead) or rx("잔액|평잔").search(lead))
             if is_telling and (is_plain(heading) or facts_in(lead) or after_row):
                 heading = lead
             after_row = True
             [rate] = rx(RATE).finditer(text)
-            yield Clause(text, Decimal(rate[1]), _role(text), number, heading, balance)
+            role = "most" if Decimal(rate[1]) in caps else _role(text)
+            yield Clause(text, Decimal(rate[1]), role, number, heading, balance)
         if found and _role(found[-1]) == "most" and not balance:
             heading, after_rate = found[-1], False
 

@@ -1,16 +1,22 @@
 """Which balances a bonus covers. Each range is read the narrower way when the words allow two."""
 
-from itertools import product
+from itertools import accumulate, pairwise, product
 from typing import Any
 
 from triage.language.text import rx
 from triage.savings.importing.clauses import Clause
-from triage.savings.importing.phrases import DENIED, Range, facts_in, is_about_balance, ranges
+from triage.savings.importing.phrases import DENIED, Range, about_interest, facts_in, is_about_balance, ranges
 
 Fields = dict[str, Any]  # Of a `Bonus`.
 
-_OTHER_LIMITS = r"보호|과세|수수료|(?:이체|출금|거래)한도|한도제한|가입금액|예시"
-_BARE_LIMIT = r"((?:우대|적용)[^₩]{0,8}(?:금액|잔액|한도)[은는:]*₩\d+)(?![\d~]|이[하상내]|초과|미만|까지)"
+_SCOPE = r"우대|적용(?:구간|금액|범위)"
+WHOLE = r"전액|전체|전부|모두|모든금액"
+_TESTS_BALANCE = r"[인일의]?(?:유지)?(?:시|경우|때|날|계좌|고객)|이면|이어야|여야|로유지"
+_WITHHELD = rf"""(?:및₩\d+초과분?)?
+    (?:[인일은는:에]|이면|시|경우|때|날|계좌|고객|구간|금액|대해서)*
+    (?:우대[가-힣]{{0,6}}?)?(?:{DENIED}|0%)(?![과와및])"""
+_BARE_LIMIT = r"""((?:우대|적용)(?:(?!최[저소])[^₩]){0,8}(?:금액|잔액|한도)[은는:]*₩\d+)
+    (?![\d~]|이[하상내]|초과|미만|까지)"""
 
 
 def balance_ranges(line: str, heading: str = "") -> list[Range]:
@@ -23,11 +29,12 @@ def own_limits(clause: Clause, neighbours: list[str]) -> Fields:
     for line in neighbours:
         for found in balance_ranges(line) if not rx("^※|%|수수료").search(line) else ():
             if found.over and not found.up_to and not rx(DENIED).search(line, found.end):
-                limits = _limits(found, line)
+                limits = limits_of(found, line)
     averaged = "".join(rx("평잔|월말|평균").findall(clause.heading))
+    own: Fields = {}
     for found in balance_ranges(clause.text, clause.heading) or filter(None, [clause.balance]):
-        limits |= _limits(found, f"{clause.text}|{averaged}")
-    return limits
+        narrow(own, limits_of(found, f"{clause.text}|{averaged}"))
+    return limits | own
 
 
 def apply_remarks(items: list[Fields], remarks: list[str]) -> None:
@@ -35,8 +42,12 @@ def apply_remarks(items: list[Fields], remarks: list[str]) -> None:
     # "Up to 5, with the bonus" limits nothing when the next row is "over 5, with the bonus".
     rows = [line for line in remarks if "%" in line and not rx(DENIED).search(line)]
     passed = {found.over for line in rows for found in ranges(line) if found.is_part and found.over}
+    # The steps of a ladder may share one number.
+    steps = [(item.get("needs"), item.get("any_of")) for item in items]
+    shared = accumulate(step != before for before, step in pairwise([None, *steps]))
+    numbers = list(enumerate(map(int, shared), 1))
     for line in remarks:
-        meant = [item for number, item in enumerate(items, 1) if _is_meant(number, line)]
+        meant = [items[n - 1] for n, step in numbers if is_meant(n, line) or is_meant(step, line)]
         for limits, item in product(_remark_limits(rx(_BARE_LIMIT).sub(r"\1이하", line), passed), meant):
             narrow(item, limits)
 
@@ -48,38 +59,43 @@ def narrow(item: Fields, limits: Fields) -> None:
 
 
 def _remark_limits(line: str, passed: set[int]) -> list[Fields]:
-    if rx(_OTHER_LIMITS).search(line):  # The bonus's own limit may share the line.
-        parts = rx(",|및").split(line)
-        line = ",".join(part for part in parts if "우대" in part and not rx(_OTHER_LIMITS).search(part))
-    stated = [_limits(found, line) for found in balance_ranges(line) if found.up_to not in passed]
-    if rx("우대|적용(?:구간|금액|범위)").search(line) and not facts_in(line) and "%" not in line:
+    line = "" if rx("예시|^[^우]*가입금액").search(line) else about_interest(line)
+    stated = [limits_of(found, line) for found in balance_ranges(line) if found.up_to not in passed]
+    is_unclear = rx("초과|넘").search(line) and not rx(f"적용|제공|가산|지급|{DENIED}").search(line)
+    if rx(_SCOPE).search(line) and not (facts_in(line) or "%" in line or is_unclear):
         return stated
     # Elsewhere a least balance is one condition among several.
     return [limits for limits in stated if not (limits.get("over") or limits.get("min_balance"))]
 
 
-def _is_meant(number: int, line: str) -> bool:
+def is_meant(number: int, line: str) -> bool:
     if not (named := rx(r"조건((?:\d[,~]?)+)").search(line)):
         return True
     spans = rx(r"(\d)(?:~(\d))?").findall(named[1])
     return any(int(low) <= number <= int(high or low) for low, high in spans)
 
 
-def _limits(found: Range, line: str) -> Fields:
+def limits_of(found: Range, line: str) -> Fields:
     after = rx(r"\((?![^()]*(?:우대|금리|이율|적용))[^()]*\)").sub("", line[found.end :])
     denied = rx(rf"[^₩%]{{0,45}}?(?:{DENIED})").match(after) and not rx("합산|더하|더해").search(after[:30])
     if denied and found.over and found.up_to is None:
         # 초과분 미적용 spares the first slice; 초과 시 미적용 spares nothing.
         spares = any(other.is_part for other in ranges(line)) or rx("[:은는]?기본").match(after)
-        return {"up_to" if spares else "max_balance": found.over}
-    if denied and found.up_to and not found.over and rx("[인일]?(?:시|경우|때)|[은는]").match(after):
-        return {"min_balance": found.up_to + 1}
-    if found.over and found.is_part and not found.up_to and not rx(r"에|[^₩]*%|$|\|").match(after):
+        is_whole = rx(rf"(?:{WHOLE})(?![이가]아)").search(after)
+        return {"up_to" if spares and not is_whole else "max_balance": found.over}
+    is_withheld = rx(_WITHHELD).match(after) or (denied and rx("[인일]?(?:시|경우|때)|[은는]").match(after))
+    if is_withheld and found.up_to and not found.over:
+        is_slice = found.is_part or line[: found.end].endswith("까지")
+        return {"over": found.up_to} if is_slice else {"min_balance": found.up_to + 1}
+    if found.over and not found.up_to and rx(r"[^₩]*(?:초과|넘는)(?:분|금액|돈)에(?:만|한)").match(after):
+        return {"over": found.over}
+    is_granted = rx(r"에|[^₩]*%|$|\|").match(after) and rx(f"{_SCOPE}|가산|추가|%").search(line)
+    if found.over and found.is_part and not found.up_to and not is_granted:
         return {"up_to": found.over}  # An unknown way of saying that the excess earns no bonus.
     if found.over and found.is_part:
         return {"over": found.over, "up_to": found.up_to}
     if found.over and found.up_to and not rx("평잔|월말|평균|[만하][인일]?(?:시|경우)").search(line):
         return {"over": found.over, "up_to": found.up_to, "max_balance": found.up_to}
-    if found.over or (not found.is_part and rx("[인일]?(?:유지)?(?:시|경우|때)|이면").match(after)):
+    if found.over or (not found.is_part and rx(_TESTS_BALANCE).match(after)):
         return {"min_balance": (found.over or -1) + 1, "max_balance": found.up_to}
     return {"up_to": found.up_to}

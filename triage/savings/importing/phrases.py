@@ -1,30 +1,33 @@
-"""The small parts of Korean terms: ranges of money, conditions, periods and dates."""
+"""The small parts of Korean terms: ranges of money and conditions."""
 
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 from re import Match
-from typing import Any
 
 from triage.language.amounts import find_amounts
 from triage.language.text import rx
 
 # Patterns here are written for `lines`: no spaces, every sum as ₩ and digits.
 _BOUND = r"₩(\d+)(?:[을를가]|이(?=넘))?(이하|이내|까지|한도|미만|초과|넘|이상|부터)?"
-_PART = r"(?:분|부분|[의인]?금액|[하되는한된]{1,2}(?:금액|부분|잔액|분|돈)|액)"
+_PART = r"""(?:분|부분|(?:구간)?[의인]?금액|[하되는한된]{1,2}(?:금액|부분|잔액|분|돈|예치금|원금)
+    |하여[가-힣]{0,5}금액|액)"""
 _RANGE = rf"""(?P<cap>(?:최대|최고|한도)[는은:(]?|(?<![\d상과터])~)?{_BOUND}(?P<part>{_PART})?
-    (?:(?<![하내지도만])(?P<to>[~,-]|에서|이고)?{_BOUND}(?P<last_part>{_PART})?|(?P<open>~))?"""
-_BALANCE = r"잔액|잔고|평잔|예치금?|예금액|보관"
-_ACTIVITY = r"""실적|이체|결제|입금|사용|이용|급여|연금|납부|납입|불입|승인|건당|건별|송금|충전|매출|소득
+    (?:(?<![하내지도만])(?P<to>[~-]|,(?!₩\d+(?:한도|까지))|에서|이고)?{_BOUND}(?P<last_part>{_PART})?|(?P<open>~))?"""
+BALANCE = r"잔액|잔고|평잔|예치금?|예금액|보관"
+ACTIVITY = r"""실적|이체|결제|입금|사용|이용|급여|연금|납부|납입|불입|승인|건당|건별|송금|충전|매출|소득
     |출금|대출|적금|정기예금|펀드|자산|수신|지정금액|총|카드|페이|(?<!\d)월$"""
-DENIED = r"미적용|미제공|미지급|않|제외|불가|없음|기본(?:금리|이율|이자율)(?![+에])"
-_DATE = r"(?<![\d.])((?:20)?[123]\d)[./년-](\d{1,2})[./월-](\d{1,2})(?![\d%])[.일]?(?:\([월화수목금토일]\))?"
+DENIED = r"""미적용|미제공|미지급|않|제외|불가|없음|없습|없어|아닙|아님|사라|빠[지집져]|못받
+    |기본(?:금리|이율|이자율)(?![+에])"""
+INTEREST = r"우대|금리|이율|이자(?!소득)"
+_OTHER_MATTERS = r"""보호|예금보험|과세|소득세|(?:수수료|환율|환전)(?:우대)?|한도제한
+    |(?:이체|출금|인출|송금|거래|판매|카드[월일]?)한도|까지만?(?:이체|출금|인출|송금)
+    |atm|거래중지|휴면|종전약관|심의|절사|증정|경품|캐시백"""
 _LIST_MARK = r"[▪■□▶▷●○◦•◆◇]|(?<![^\s,%])(?:\(?\d\)|\d\.(?!\d)|[가나다라]\.)|(?m:^[ ]*[-·ㆍᆞ])"
-_LAST_DAY = r"까지|이내|이전|한|[^\d]{0,20}(?:종료|중단|폐지)"
+_NUMBER = r"(?:[①-⑨]|(?<!\d)\(?[1-9]\))"
+_ITEM_NUMBERS = rf"{_NUMBER}(?:[ ]?[,~과와및·][ ]?{_NUMBER}){{1,8}}(?=[ ]?[은는의중번항조우])"
 _PLAIN_WORDS = r"""매일|매월말?|일별|월말|최종|예금|예치금?|잔액|잔고|평잔|평균
-    |금액|구간|단계|차등|상이|적용|금리|이[율자]
+    |해당|금액|구간|단계|차등|상이|적용|금리|이[율자]
     |기본|약정|우대(?!형)|추가|가산|제공|지급|드리고|드립니다|합니다
     |됩니다|대하여|대해서?|대한
     |따라|따른|한해|한하여|이[하상내]|미만|초과|까지|부터
@@ -66,8 +69,10 @@ class Range:
 
 def lines(text: str) -> list[str]:
     """Split at line ends, list marks and full stops. A list item starts with •, a footnote with ※."""
+    text = rx(_ITEM_NUMBERS).sub(_name_items, text)
     text = rx(r"(?<![,~건])[①-⒇❶-❿➀-➓](?![,~]|번|중|의)|[Ⅰ-Ⅹ]\.").sub("\n•", text)
     text = unicodedata.normalize("NFKC", text).casefold()
+    text = rx(r"(?<!\d)((?:20)?[23]\d)\.[ ]+(\d\d?)\.[ ]*(\d\d?)(?![\d%])").sub(r"\1.\2.\3", text)
     text = rx(r"<br\s?/?>|(?<=[다음함됨])\.(?!\d)").sub("\n", text)
     text = rx(r"※|(?<!\S)\*+|☞").sub("\n※", text)
     text = rx(_LIST_MARK).sub("\n•", text)
@@ -78,6 +83,12 @@ def lines(text: str) -> list[str]:
     # A rate on a line of its own belongs to the range above it.
     text = rx(r"(?<=[하과만상분:])\n+•?(?=연?[\d.]+%p?(?:\n|$))").sub("", "\n".join(found))
     return [line for line in _name_the_rest(text).split("\n") if line.strip("•※")]
+
+
+def _name_items(match: Match[str]) -> str:
+    """In ①과 ② the numbers refer to items of a list, and start none."""
+    numbers = rx(r"[()\s]").sub("", unicodedata.normalize("NFKC", match[0]))
+    return f"조건{rx('[과와및·]').sub(',', numbers)}번 "
 
 
 def _mark_sums(line: str) -> str:
@@ -104,7 +115,10 @@ def _spell_out(line: str) -> str:
     line = rx(r"(?<![\d.₩])(\d\.\d{1,3}|\d)(?=~연?\d{1,2}(?:\.\d{1,3})?%)").sub(r"\1%", line)
     line = rx(r"(₩\d+초과)(?:시|하는경우)에?는?,?(?:\1|그?초과)(?=분|금액|하는|한)").sub(r"\1", line)
     line = rx(r"₩\d+(?=범위|에대[해하]|에만|\)구간)|(?:(?<=%\()|(?<=%p\())₩\d+(?=\))").sub(r"\g<0>이하", line)
-    unpaid = r"무이자|이자[가를는]?(?:미지급|없음|지급(?:하지|되지)?(?:않|아니|안))"
+    line = rx(r"^([•※]?연?[\d.]+%)(?=\((₩\d+)초과(?:분|금액))").sub(r"\2이하분\1", line)
+    cut = r"(?<![\d.])(\d\d?(?:\.\d{1,4})?)%p?(?:→|->|⇒|에서)연?(?=(\d\d?(?:\.\d{1,4})?)%)"
+    line = rx(cut).sub(lambda old: "" if float(old[2]) < float(old[1]) else old[0], line)
+    unpaid = r"무이자|이자[가를는]?(?:미지급|없음|(?:지급|붙지)(?:하지|되지)?(?:않|아니|안))"
     return rx(rf"(₩\d+(?:미만|이하|초과)(?:(?!우대)[^₩%\d]){{0,14}}?)(?:{unpaid})").sub(r"\1:0%", line)
 
 
@@ -117,13 +131,22 @@ def _name_the_rest(text: str) -> str:
             last = match["sum"] + ("이상" if match[0].endswith("미만") else "초과")
         return match[0] if match["sum"] or not last else last + (match["part"] or "")
 
-    rest = r"(?<=[\n•,/%)용])(?:그?초과|그?이상|그외|나머지(?P<part>금액)?)(?=[분금액시은는:연\d])"
-    return rx(rf"(?P<sum>₩\d+)(?:이하|까지|이내|미만)|{rest}").sub(name, text)
+    rest = r"(?<=[\n•,/%()용])(?:(?:그|한도)?초과|그?이상|그외|나머지(?P<part>금액)?)(?=[분금액시은는:연\d])"
+    return rx(rf"(?P<sum>₩\d+)(?:이하|까지|이내|미만|한도)|{rest}").sub(name, text)
 
 
 def is_plain(text: str) -> bool:
     """Whether it speaks only of balances and rates, so that no unknown condition can hide in it."""
     return len(rx("[^가-힣]").sub("", rx(_PLAIN_WORDS).sub("", text))) < 2
+
+
+def about_interest(line: str) -> str:
+    """Without what it says of fees, tax, deposit protection and the like."""
+    if not rx(_OTHER_MATTERS).search(line):
+        return line
+    parts = rx(r"(?<!\d),|,(?!\d)|및|이며|/(?!\d)").split(line)
+    pieces = (piece for part in parts for piece in rx(_OTHER_MATTERS).split(part))
+    return ",".join(piece for piece in pieces if rx("우대|금리|이율").search(piece))
 
 
 def ranges(line: str) -> Iterator[Range]:
@@ -151,17 +174,17 @@ def is_about_balance(found: Range, line: str, heading: str = "") -> bool:
     before, after = line[: found.start], line[found.end :]
     if rx(r"(?:이체|출금|인출)(?:한도|최대)[는은:(]?₩").search(line, max(found.start - 6, 0), found.end):
         return False
-    if found.is_part and not rx(rf"[을를이]?(?:{_ACTIVITY})").match(after):
+    if found.is_part and not rx(rf"[을를이]?(?:{ACTIVITY})").match(after):
         return True
     is_denied = found.over and rx(rf"[^%₩]{{0,8}}(?:{DENIED})").match(after)
-    if is_denied or rx(rf"[의인]?(?:{_BALANCE}|유지)").match(after):
+    if is_denied or rx(rf"[의인]?(?:{BALANCE}|유지)").match(after):
         return True
-    words = rx(rf"({_BALANCE})|{_ACTIVITY}").findall(before[-40:] if before.strip("•※(,/;") else heading)
+    words = rx(rf"({BALANCE})|{ACTIVITY}").findall(before[-40:] if before.strip("•※(,/;") else heading)
     if found.over is None and not rx("미만").search(line, found.start, found.end):
         return True  # Banks ask for at least so much activity, never for at most.
     if words:
         return bool(words[-1])
-    return not rx(_ACTIVITY).search(after[:10])
+    return not rx(ACTIVITY).search(after[:10])
 
 
 def facts_in(text: str) -> list[str]:
@@ -182,42 +205,3 @@ def ages_in(text: str) -> list[str]:
         else f"age_max:{int(age) - (word == '미만')}"
         for age, word in rx(r"(?<!\d)([2-9]|[1-8]\d)세(이상|초과|부터|이하|미만|까지)").findall(text)
     ]
-
-
-def period_in(text: str) -> dict[str, Any]:
-    """The months after opening in which a bonus is paid, as fields of a `Bonus`."""
-    length = r"(?<![\d.])([1-9]\d?)(년|개월)"
-    if window := rx(rf"{length}(?:초과|이후|경과후?)~?{length}").search(text):
-        return {"after_months": _months(*window.group(1, 2)), "months": _months(*window.group(3, 4))}
-    if later := rx(rf"{length}(?:초과|이후|후부터|이상(?:예치|유지|보유)|경과(?!.*까지))").search(text):
-        return {"after_months": _months(*later.group(1, 2))}
-    limited = rx(rf"""(?:가입|신규|개설)[일시]?\)?(?:로?부터|이?후|기준)(?:최대|최초)?{length}
-            (?!이내.{{0,4}}(?:해지|재가입)|미만)
-        | (?<!최근)(?<!직전)(?<!과거)(?<!기준)(?<!익월){length}
-            (?:간|동안|만|한정)(?!.{{0,30}}(?:실적|이력|없))""")
-    if found := limited.search(text):
-        return {"months": _months(*(part for part in found.groups() if part))}
-    return {}
-
-
-def _months(count: str, unit: str) -> int:
-    return min(int(count) * (12 if unit == "년" else 1), 120)
-
-
-def dates_in(line: str) -> dict[str, date]:
-    """An event's dates, as fields of a `Bonus`. Unless they are said to be for signing up, they end it."""
-    days: dict[str, date] = {}
-    line = rx(r"(?<=20\d\d년)(?:연?말|(?=까지))").sub("12월", line)
-    line = rx(r"(\d년\d\d?월)(?!\d)(?:말일?)?").sub(r"\g<1>28일", line)
-    for match in rx(_DATE).finditer(line):
-        before, after = line[: match.start()], line[match.end() :]
-        with suppress(ValueError):
-            day = date(2000 + int(match[1]) % 100, int(match[2]), int(match[3]))
-            signing_up = rx("가입|신규|개설|판매").search(before[-25:] + after[:8])
-            if before.endswith(("~", "부터", "-")) or rx(_LAST_DAY).match(after):
-                days["open_by" if signing_up else "until"] = day
-            elif short := rx(r"~(\d\d?)[./월](\d\d?)(?![\d%]|[./]\d)").match(after):
-                days["open_by" if signing_up else "until"] = date(day.year, int(short[1]), int(short[2]))
-            if rx("~|부터|이후").match(after) and not rx(_LAST_DAY).match(after):
-                days["open_from"] = day
-    return days

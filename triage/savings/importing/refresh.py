@@ -9,9 +9,10 @@ from itertools import chain, count
 from typing import Any, Literal
 
 from triage.savings.catalog import Catalog, Product
+from triage.savings.importing.draft import peak, top_range
 from triage.savings.importing.listings import Listing
 from triage.savings.importing.matching import Key, key_of, match
-from triage.savings.importing.terms import peak, read_product, top_range
+from triage.savings.importing.terms import read_product
 from triage.savings.rates import bands_at, schedule, slices
 from triage.savings.wording import percent
 

@@ -13,11 +13,12 @@ from triage.errors import InvalidInput
 from triage.files import read_bytes
 from triage.language.text import rx
 from triage.savings.catalog import Catalog, Product, dump_catalog
-from triage.savings.importing.bonuses import Block, read_bonuses
+from triage.savings.importing.bonuses import Block, bonus_fields, read_bonuses
 from triage.savings.importing.clauses import RATE, clauses
+from triage.savings.importing.draft import peak
 from triage.savings.importing.phrases import lines
 from triage.savings.importing.refresh import relisted, revise
-from triage.savings.importing.terms import MAX_TERMS, bonus_fields, peak
+from triage.savings.importing.terms import MAX_TERMS
 from triage.savings.importing.tiers import is_unconditional, read_tiers
 from triage.savings.wording import percent
 

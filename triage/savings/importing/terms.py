@@ -1,82 +1,65 @@
 """From a published listing to a product, checked against its published base and top rates."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from itertools import chain, takewhile
 from typing import Any
 
-from pydantic import ValidationError
-
 from triage.language.text import rx
-from triage.savings.catalog import Bonus, Caveat, Product, terms_hash
+from triage.savings.catalog import Product, terms_hash
 from triage.savings.facts import institution, kind
 from triage.savings.importing.access import read_access, read_payout
-from triage.savings.importing.bonuses import Block, Bonuses, read_bonuses
+from triage.savings.importing.bonuses import EXCLUSIVE, Block, Bonuses, bonus_fields, read_bonuses
 from triage.savings.importing.clauses import RATE, Clause, clauses, rates_in
-from triage.savings.importing.limits import Fields, narrow
+from triage.savings.importing.dates import ENDED
+from triage.savings.importing.draft import INCLUDES, Draft, peak, top_range
+from triage.savings.importing.leftovers import heed_leftovers
+from triage.savings.importing.limits import WHOLE, Fields, narrow
 from triage.savings.importing.listings import NAVER, Listing
-from triage.savings.importing.phrases import Range, facts_in, is_plain, lines, ranges
+from triage.savings.importing.phrases import about_interest, facts_in, is_plain, lines, ranges
+from triage.savings.importing.reach import keep_to_top_range
 from triage.savings.importing.tiers import find_table, is_unconditional, read_tiers
-from triage.savings.rates import bonus_days, schedule, top_rate
 
 MAX_TERMS = 10_000  # Characters.
 MAX_RATES = 30
-_INCLUDED = r"우대[가-힣]{0,4}포함(?!되지|하지)"
-_INCLUDES = "the tiers are taken to include the bonuses"
-_ONLY_IF = r"고객기준|없으면|충족|필수|실적이?없|고객에[게한]|(?:경우|시)[^수]*우대(?:금리|이[율자])"
+MAX_SUMS = 100
+_INCLUDED = r"""우대[가-힣]{0,6}(?<!미)(?:포함|반영|더한|합산[한된])(?!되지|하지|안|전)
+    |우대조건[을를]?(?:모두)?충족|최고(?:금리|이율)기준|(?:회원|직원|고객)(?:전용|대상)(?:금리|이율)
+    |^[^₩]*기본(?:금리|이율)만|(?:달성|신청|참여)(?:시|하면|한경우)에?만?우대"""
+_ONLY_IF = r"(?:고객|회원)기준|없으면|충족|필수|실적이?없|고객에[게한]|(?:경우|시)[^수]*우대(?:금리|이[율자])"
 _HINTS_AT_MORE = r"우대|최고(?:금리|이율)|기간(?:별|에따)|(?:일|개월)이상"
-_STOPS = r"₩(\d+)초과[^|%]{0,12}보통예금|이자[^|%]{0,12}₩(\d+)까지만"
+_WITH_BASE = r"기본[가-힣]{0,4}(?<!미)포함|(?:시|경우|고객)연[\d.]+%(?:로|를)?적용"
 _NONE = r"[•※-]*(?:[가-힣]{0,8}없음|無|[x-])?\.?"
 
 
-@dataclass
-class _Draft:
-    listing: Listing
-    fields: dict[str, Any]
-    doubts: dict[str, Caveat | None] = field(default_factory=dict)
-
-    def product(self, **changes: Any) -> Product:
-        caveats = [*self.fields["caveats"], *filter(None, self.doubts.values())]
-        review = {"needs_review": "; ".join(self.doubts) or None, "caveats": list(dict.fromkeys(caveats))}
-        return Product.model_validate(self.fields | changes | review)
-
-    def flatten(self, reason: str, rate: Decimal) -> None:
-        self.fields |= {"tiers": [{"rate": rate}], "tiering": "marginal"}
-        self.doubts[reason] = "tiers_missing"
-
-    @property
-    def states_range(self) -> bool:
-        return bool(self.listing.top_range) or "max_balance" in self.fields
-
-    @property
-    def tier_rates(self) -> list[Decimal]:
-        return [tier["rate"] for tier in self.fields["tiers"]]
-
-
 def read_product(listing: Listing, as_of: date) -> Product:
-    draft = _Draft(listing, _headline(listing, as_of))
+    draft = Draft(listing, _headline(listing, as_of))
     texts = [listing.rates, *listing.bonuses, listing.notes]
     size = sum(map(len, [*texts, listing.who, listing.limit, listing.channels, listing.top_range]))
-    if size > MAX_TERMS or "".join(texts).count("%") > MAX_RATES:
+    if size > MAX_TERMS or "".join(texts).count("%") > MAX_RATES or _count_sums(listing, texts) > MAX_SUMS:
         draft.flatten("the terms are too long to read", listing.base)
         return draft.product(restricted_to="other")
     draft.fields |= read_access(listing)
     # A product named 급여통장 or 페이통장 doesn't thereby ask for a salary or a pay app.
     name = "".join(lines(listing.name))
     blocks = [[x.replace(name, "통장") if len(name) > 3 else x for x in lines(text)] for text in texts]
-    _read_bonuses(draft, blocks, _read_tiers(draft, blocks))
+    explained = _read_tiers(draft, blocks)
+    _read_bonuses(draft, blocks, explained)
     base, limited = listing.base, draft.fields.get("min_balance") or "max_balance" in draft.fields
     if min(draft.tier_rates) > base and not limited:
         draft.flatten("every tier is above the published base rate, so they may include bonuses", base)
-    _keep_to_top_range(draft, list(chain(*blocks)))
+    keep_to_top_range(draft, blocks)
+    heed_leftovers(draft, blocks, explained)
     _note_the_rest(draft, "|".join(chain(*blocks)))
     return draft.product()
 
 
-def _note_the_rest(draft: _Draft, text: str) -> None:
+def _count_sums(listing: Listing, texts: list[str]) -> int:
+    return sum(line.count("₩") for text in (*texts, listing.limit, listing.who) for line in lines(text))
+
+
+def _note_the_rest(draft: Draft, text: str) -> None:
     product = draft.product()
     if any(product.max_balance == bonus.up_to for bonus in product.bonuses) and draft.listing.source != NAVER:
         draft.fields.pop("max_balance", None)  # Here 최고한도 was the bonus's limit, not the deposit's.
@@ -92,19 +75,6 @@ def _note_the_rest(draft: _Draft, text: str) -> None:
     elif reached < draft.listing.top:
         reason = f"the rules reach {reached.normalize():f}%, not the published top rate"
         draft.doubts[reason] = None if draft.doubts else "not_modelled"
-
-
-def peak(product: Product) -> Decimal:
-    """The highest rate on any won and day, for someone who opens it now and meets every condition."""
-    opened, facts = product.as_of, product.facts
-    starts_later = any(b.after_months or b.from_next_month for b in product.bonuses)
-    days = [opened, *(bonus_days(product, facts, opened) if starts_later else ())]
-    return max(top_rate(schedule(product, facts, opened, day)) for day in days)
-
-
-def top_range(listing: Listing) -> Range | None:
-    text = "".join(lines(listing.top_range[:100]))
-    return next((found for found in ranges(text) if found.over or found.up_to), None)
 
 
 def slug(text: str) -> str:
@@ -129,7 +99,7 @@ def _headline(listing: Listing, as_of: date) -> dict[str, Any]:
     }
 
 
-def _read_tiers(draft: _Draft, texts: list[list[str]]) -> list[Clause]:
+def _read_tiers(draft: Draft, texts: list[list[str]]) -> list[Clause]:
     """Take the first table of tiers, and return the clauses that are thereby explained."""
     base, top, every_line = draft.listing.base, draft.listing.top, list(chain(*texts))
     stated = [clause for clause in clauses(texts[0]) if is_unconditional(clause)]
@@ -150,24 +120,35 @@ def _read_tiers(draft: _Draft, texts: list[list[str]]) -> list[Clause]:
     return rows + stated
 
 
-def _read_bonuses(draft: _Draft, texts: list[list[str]], explained: list[Clause]) -> None:
+def _read_bonuses(draft: Draft, texts: list[list[str]], explained: list[Clause]) -> None:
     rates, *conditions, notes = (_block(block, explained, draft.tier_rates) for block in texts)
     # The other fields tend to repeat the conditions, so they count only where those give no size.
     extra = [] if any(b.offers for b in conditions) else [b for b in (rates, notes) if b.offers][:1]
     others = [line for block in (rates, notes) if block not in extra for line in block.lines]
-    found = read_bonuses(conditions + extra, others)
-    if any(rx("구간[^₩]*(?:한해|한하여|에만)").search(line) and "₩" not in line for line in chain(*texts)):
-        best = max(draft.fields["tiers"], key=lambda tier: tier["rate"])
-        found.items = [{"up_to": best.get("up_to")} | item for item in found.items]
+    sizes = {offer.rate for block in conditions + extra for offer in block.offers}
+    found = read_bonuses(conditions + extra, [line for line in others if not _is_another_event(line, sizes)])
+    draft.offered = found.items
     if found.items:
         _choose_reading(draft, found, list(chain(*texts)))
         return
     said = [line for block in conditions for line in block.lines if not rx(_NONE).fullmatch(line)]
-    hints = any(rx(_INCLUDED).search(x) or (facts_in(x) and rx(_ONLY_IF).search(x)) for x in others)
+    hints = any(map(_hints_at_a_condition, others))
     if any(map(_is_a_condition, said)) or (hints and max(draft.tier_rates) == draft.listing.top):
         _read_unsized(draft, said, others)
     elif not said and not any(rx(_HINTS_AT_MORE).search(line) or facts_in(line) for line in others):
         _read_top_range(draft)
+
+
+def _is_another_event(line: str, sizes: set[Decimal]) -> bool:
+    quoted = rates_in([line])
+    return bool(rx("이벤트|특별").search(line) and quoted and not quoted & {*sizes, sum(sizes)})
+
+
+def _hints_at_a_condition(line: str) -> bool:
+    line = about_interest(line)
+    beside_a_rate = any(facts_in(part) and rx("금리|이율").search(part) for part in line.split(","))
+    hints = beside_a_rate or rx(_INCLUDED).search(line) or (facts_in(line) and rx(_ONLY_IF).search(line))
+    return bool(hints) and not rx("조건없이|여부와").search(line)
 
 
 def _is_a_condition(line: str) -> bool:
@@ -192,9 +173,10 @@ def _block(block: list[str], explained: list[Clause], tier_rates: list[Decimal])
         elif is_sum and (clause.role == "total" or (sizes[clause.line] == clause.rate and not clause.facts)):
             continue
         elif clause not in explained and clause.role != "base" and 0 < clause.rate <= 30:
-            result.offers += (
-                [] if rx(r"종료(?:됨|\)|$)|(?:미충족|미달|실적이?없).*%").search(clause.text) else [clause]
-            )
+            if rx(ENDED).search(clause.text):  # Its dates and limits are not the other bonuses'.
+                result.lines[clause.line] = line.replace(clause.text, "")
+            elif not rx(r"(?:미충족|미달|실적이?없).*%").search(clause.text):
+                result.offers.append(clause)
     return result
 
 
@@ -202,24 +184,28 @@ def _repeats_a_tier(clause: Clause, tier_rates: list[Decimal]) -> bool:
     if not is_unconditional(clause) or clause.rate not in tier_rates or "우대" in clause.heading:
         return False
     if clause.balance:
-        return not clause.text.startswith("시", clause.balance.end)
+        return not clause.text.startswith("시", clause.balance.end) or bool(rx(WHOLE).search(clause.text))
     return not (clause.facts or facts_in(clause.heading))
 
 
-def _choose_reading(draft: _Draft, found: Bonuses, every_line: list[str]) -> None:
-    top = draft.listing.top
-    for items, cap in _readings(found, draft.tier_rates[0]) if max(draft.tier_rates) < top else ():
+def _choose_reading(draft: Draft, found: Bonuses, every_line: list[str]) -> None:
+    top, stated = draft.listing.top, bonus_fields(found.items, found.cap, found)
+    reached, base = peak(draft.product(**stated)), draft.tier_rates[0]
+    for items, cap in _readings(found, base) if max(draft.tier_rates) < top != reached else ():
         # The top rate may still count an event that is over.
         undated = [{k: v for k, v in item.items() if not isinstance(v, date)} for item in items]
         if peak(draft.product(**bonus_fields(undated, cap, found))) == top:
             draft.fields |= bonus_fields(items, cap, found)
+            is_stated = cap != found.cap or any(map(rx(EXCLUSIVE).search, every_line))
+            if is_stated and peak(draft.product()) > reached:
+                draft.doubts["the top rate needs bonuses that seem not to add up"] = "bonus_terms_unclear"
             return
-    stated = bonus_fields(found.items, found.cap, found)
-    reached = peak(draft.product(**stated))
     if reached == top:
         draft.fields |= stated
     elif reached < top:  # Something was missed, and it may be a limit.
         ranged = [item for item in found.items if item.get("up_to") or draft.states_range]
+        if any(rx(_WITH_BASE).search(line) and not rx("최[고대]").search(line) for line in every_line):
+            ranged = [item | {"rate": item["rate"] - base * (item["rate"] > base)} for item in ranged]
         draft.fields |= bonus_fields(ranged, found.cap, found)
     elif max(draft.tier_rates) == top > draft.listing.base and reached not in rates_in(every_line):
         _take_out_of_tiers(draft, found, reached - top)
@@ -227,7 +213,7 @@ def _choose_reading(draft: _Draft, found: Bonuses, every_line: list[str]) -> Non
         draft.doubts["the bonuses exceed the published top rate, so none is counted"] = "bonus_terms_unclear"
 
 
-def _take_out_of_tiers(draft: _Draft, found: Bonuses, size: Decimal) -> None:
+def _take_out_of_tiers(draft: Draft, found: Bonuses, size: Decimal) -> None:
     """Tiers that reach the top rate by themselves are taken as what is paid with every condition met."""
     stated, base = draft.fields["tiers"], draft.listing.base
     bare = [tier | {"rate": max(tier["rate"] - size, min(tier["rate"], base))} for tier in stated]
@@ -245,7 +231,7 @@ def _take_out_of_tiers(draft: _Draft, found: Bonuses, size: Decimal) -> None:
     draft.fields |= {"tiers": bare} | bonus_fields(items, found.cap, found)
     if len(set(draft.tier_rates)) == 1:
         draft.fields |= {"tiers": bare[-1:], "tiering": "marginal"}
-    draft.doubts[_INCLUDES] = "bonus_terms_unclear"
+    draft.doubts[INCLUDES] = "bonus_terms_unclear"
 
 
 def _readings(found: Bonuses, base: Decimal) -> Iterator[tuple[list[Fields], Decimal | None]]:
@@ -259,24 +245,14 @@ def _readings(found: Bonuses, base: Decimal) -> Iterator[tuple[list[Fields], Dec
     yield [item | {"group": "either"} for item in items], cap
     yield [item | {"rate": item["rate"] - base} if item in ladder else item for item in items], None
     if largest["rate"] in (rest := sum(i["rate"] for i in items if i is not largest), rest + base):
-        yield [item for item in items if item is not largest], None
+        parts = [item.copy() for item in items if item is not largest]
+        for part in parts:
+            narrow(part, largest)
+        yield parts, None
     yield [item | {"group": "either", "rate": item["rate"] - base} for item in items], None
 
 
-def bonus_fields(items: list[Fields], cap: Decimal | None, found: Bonuses) -> dict[str, Any]:
-    bonuses = []
-    for item in items:
-        with suppress(ValidationError):  # Limits that contradict each other leave nothing to pay.
-            bonuses += [Bonus.model_validate(item)] if item["rate"] else []
-    facts = {kind(fact) for bonus in bonuses for fact in bonus.facts}
-    return {
-        "bonuses": bonuses,
-        "bonus_cap": cap if cap is not None and cap < sum(bonus.rate for bonus in bonuses) else None,
-        "minimums": {fact: won for fact, won in found.minimums.items() if fact in facts},
-    }
-
-
-def _read_unsized(draft: _Draft, conditions: list[str], notes: list[str]) -> None:
+def _read_unsized(draft: Draft, conditions: list[str], notes: list[str]) -> None:
     """Conditions with no size earn the published top rate together, but only on a range that is stated."""
     listing, included = draft.listing, max(draft.tier_rates) == draft.listing.top
     if not (size := listing.top - (listing.base if included else max(draft.tier_rates))):
@@ -292,7 +268,7 @@ def _read_unsized(draft: _Draft, conditions: list[str], notes: list[str]) -> Non
     draft.doubts["a bonus has no stated size"] = "bonus_size_unstated"
 
 
-def _read_top_range(draft: _Draft) -> None:
+def _read_top_range(draft: Draft) -> None:
     """With no tiers and no conditions, the top rate is for its published range and the base for the rest."""
     listing, allowed = draft.listing, top_range(draft.listing)
     is_silent = any(listing.bonuses) and "%" not in listing.rates + listing.notes and not draft.doubts
@@ -300,31 +276,3 @@ def _read_top_range(draft: _Draft) -> None:
         tiers = [{"up_to": allowed.up_to, "rate": listing.top}, {"rate": listing.base}]
         draft.fields |= {"tiers": tiers, "tiering": "unstated"}
         draft.doubts["the tiers are inferred from the headline rates"] = "tiers_missing"
-
-
-def _keep_to_top_range(draft: _Draft, every_line: list[str]) -> None:
-    """What has no range of its own gets the one published for the top rate."""
-    allowed, product, shown = top_range(draft.listing), draft.product(), rates_in(every_line)
-    if not allowed and len(product.tiers) == 1 and (stop := rx(_STOPS).search("|".join(every_line))):
-        allowed = Range(0, 0, None, int(stop[1] or stop[2]), is_part=True)
-    if not allowed or (allowed.up_to or 0) >= (product.max_balance or 10**16):
-        return
-    key, bound = ("up_to", allowed.up_to) if allowed.up_to else ("min_balance", (allowed.over or 0) + 1)
-    if bound <= product.min_balance:
-        return
-    # Terms that give each tier's rate with the bonuses, as well as without, say that they cover every tier.
-    totals = {rate + draft.listing.top - max(draft.tier_rates) for rate in draft.tier_rates}
-    covered = _INCLUDES in draft.doubts or (len(totals) > 1 and totals <= shown - set(draft.tier_rates))
-    if not covered and (loose := [b for b in product.bonuses if not getattr(b, key) and not b.max_balance]):
-        items = [bonus.model_dump() | ({key: bound} if bonus in loose else {}) for bonus in product.bonuses]
-        draft.fields |= bonus_fields(items, product.bonus_cap, Bonuses(minimums=product.minimums))
-        draft.doubts["a bonus has no stated range, so the top rate's is used"] = "bonus_range_unclear"
-    if draft.tier_rates == [draft.listing.top]:
-        low, high = (draft.listing.top, Decimal(0)) if allowed.up_to else (Decimal(0), draft.listing.top)
-        tiers = [{"up_to": allowed.up_to or allowed.over, "rate": low}, {"rate": high}]
-        draft.fields |= {"tiers": tiers, "tiering": "unstated"}
-        draft.doubts["no rate is stated outside the published range, so none is counted"] = "tiers_missing"
-    elif allowed.up_to and any(
-        t.rate == product.top_rate and (t.up_to or 10**16) > bound + 1 for t in product.tiers
-    ):
-        draft.flatten("the tiers pay the top rate beyond its published range", min(draft.tier_rates))

@@ -6,19 +6,27 @@ from typing import Any
 
 from triage.language.text import rx
 from triage.savings.importing.clauses import EXAMPLE, Clause, clauses, rates_in
-from triage.savings.importing.phrases import dates_in, facts_in, is_plain, period_in, ranges
+from triage.savings.importing.dates import dates_in, period_in
+from triage.savings.importing.phrases import about_interest, facts_in, is_plain, ranges
 
-_WHOLE = r"전액|(?:잔액|금액|예치금)전[체부]|전체(?:잔액|금액|예치)|총잔액에"
+_WHOLE = r"""(?:전액|(?:잔액|금액|예치금|원금)(?:전[체부]|모두)|(?:전체|모든)(?:잔액|금액|예치))
+    (?!금?[를을중]|기준으로)
+    |총잔?액에|(?:₩\d+|[시면])(?:모두|전[체부])(?=[에연\d])|이하분(?:도|을포함)|단일(?:금리|이율)"""
 _WHOLE_ROW = r"잔액이₩.*(?:경우|이면|때)|₩\d+이상(?:유지|(?:예치)?[시인일])|평잔₩"
-_MARGINAL = r"""구간별로?(?:각각|분리|나누|나눠)|누진|구간해당금액
+_MARGINAL = r"""구간(?:별로?|으로|을)(?:각각|분리|분할|나누|나눠)|구간마다|누진|넘는(?:돈|금액)에
+    |구간(?:별|에)?(?:해당|속)(?:하는|되는)?금액
     |(?:이하|초과)분|까지는|(?:이하|까지|초과)[의한]?(?:금액|잔액)에"""
+_NOT_SO = r"""(?:전액|전체|초과분|초과금액|(?:누진|구간별분할)(?:방식|계산|적용)?|[\d.]+%)[에만이가뿐]*
+    (?:아[닌님닙]|아니라|미적용)|구간별로나누지않고"""
+_WITHOUT_BONUS = r"""우대[가-힣]{0,5}(?:미적용|제외|없음|미충족|미포함)
+    |(?:우대)?조건을?충족(?:해도|여부와)"""
 _CONDITIONAL = r"우대|충족|실적|이벤트|특별|프리미엄|고객|동의|등록"
 
 
 def is_unconditional(clause: Clause) -> bool:
     if clause.role in ("bonus", "total") or (clause.balance is None and "₩" in clause.text):
         return False
-    words = rx(r"우대[가-힣]{0,5}(?:미적용|제외|없음|미충족|미포함)").sub("", clause.text)
+    words = rx(_WITHOUT_BONUS).sub("", clause.text)
     conditional = facts_in(words) or rx(_CONDITIONAL).search(words)
     is_temporary = "₩" in words and any(
         period_in(text) or dates_in(text).keys() - {"open_from"} for text in (words, clause.heading)
@@ -83,13 +91,14 @@ def _closed(spans: list[tuple[int | None, int | None, Decimal]]) -> list[tuple[i
 
 
 def _tiering(rows: list[Clause], lines: list[str], bounds: set[int]) -> str:
+    lines = [rx(_NOT_SO).sub("", line) for line in lines]
     said = [line for line in lines if _is_about_tiers(line, bounds)]
     examples = [line for line in lines if rx(EXAMPLE).search(line)]
     rates = {row.rate for row in rows}
     marginal = (
         any(row.balance and row.balance.is_part for row in rows)
         or any(rx(_MARGINAL).search(line) or any(r.is_part for r in ranges(line)) for line in said)
-        or any(len(rates & rates_in([line])) > 1 for line in examples)
+        or any(len(rates & rates_in([case])) > 1 for x in examples for case in rx("예치|입금").split(x))
     )
     is_floor = 0 in rates and len(rates) <= 2  # "No interest under so much" tests the whole balance.
     implied = is_floor or all(rx(_WHOLE_ROW).search(row.text) for row in rows)
@@ -99,5 +108,5 @@ def _tiering(rows: list[Clause], lines: list[str], bounds: set[int]) -> str:
 
 def _is_about_tiers(line: str, bounds: set[int]) -> bool:
     at_a_bound = all({found.over, found.up_to} & bounds for found in ranges(line))
-    unrelated = rx("보호|과세|인출|출금|해지|아닌|않|이벤트").search(line)
+    unrelated = about_interest(line) != line or rx("인출|출금|해지|아닌|않|이벤트|원금에").search(line)
     return at_a_bound and not unrelated and ("우대" not in line or "기본" in line)
