@@ -102,8 +102,9 @@ def _channel(ways: str) -> str:
 
 def _balance_limits(listing: Listing) -> dict[str, int]:
     stated = r"""(?:가입|예치|입금|보관|저축|납입)(?:가능)?(?:한도|금액)
-        |최[저소](?:가입|예치)|최[고대]한도|까지(?:입금|예치|보관)|이상가입가능"""
-    unrelated = r"%|이체|출금|과세|보호|지정|우대|금리|이율|[1매]일|[1매]회|월"
+        |최[저소](?:가입|예치|입금|신규|개설)|최[고대]한도|까지(?:입금|예치|보관)|이상(?:부터|으로)?(?:가입|신규|개설)
+        |(?:(?:신규|가입|개설)(?:시|할때|금액)|(?:최초|초회|첫)(?:입금|예치))[^₩]{0,8}₩\d+이상"""
+    unrelated = r"%|이체|출금|과세|보호|지정|우대|금리|이율|[1매]일|[1매]회|월|수수료|증정|경품|혜택"
     found = [line for line in lines(f"{listing.rates}\n{listing.notes}") if rx(stated).search(line)]
     lows, highs = [], []
     for line in found + lines(listing.limit):

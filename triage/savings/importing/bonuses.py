@@ -21,10 +21,12 @@ from triage.savings.importing.limits import (
     narrow,
     own_limits,
 )
-from triage.savings.importing.phrases import DENIED, about_interest, facts_in, is_plain, ranges
+from triage.savings.importing.phrases import DENIED, EVERY_TIER, about_interest, facts_in, is_plain, ranges
 
-_EITHER = r"또는|혹은|이나|거나|택[1일]|중(?:에서)?(?:어느)?(?:[1한하]|택)|[1한](?:가지|개)(?:이상|만)?충족"
-EXCLUSIVE = r"""택[1일]|(?:중복|합산)(?:적용|우대|제공)?[은이]?(?:불가|안|되지|하지|없)|중(?:가장)?높은
+_EITHER = (
+    r"또는|혹은|이나|거나|(?<!혜)택[1일]|중(?:에서)?(?:어느)?(?:[1한하]|택)|[1한](?:가지|개)(?:이상|만)?충족"
+)
+EXCLUSIVE = r"""(?<!혜)택[1일]|(?:중복|합산)(?:적용|우대|제공)?[은이]?(?:불가|안|되지|하지|없)|중(?:가장)?높은
     |(?:동시에|함께|중복[하해][여서])[가-힣]{0,6}(?:없|않|불가)|(?:하나|[1한](?:개|가지))(?:항목)?만(?:적용|인정)"""
 _FOR_EVERYONE = r"(?:이예금|모든|전)가입(?:고객|자)(?:에게)?[:연\d]|조건없[이음]|(?<!면)누구나"
 _EACH = r"각(?:항목|조건|각|연?[\d.]+%)|(?:항목|조건)[별당]"
@@ -105,7 +107,7 @@ def _mark_total(blocks: list[Block]) -> None:
 def _bonus(clause: Clause, block: Block, blocks: list[Block], notes: list[str]) -> Fields:
     unsized = [line for line in _all_lines([b for b in blocks if not b.offers]) if line not in ("없음", "-")]
     item = _conditions(clause, block, unsized) or _prerequisites(clause, notes + _all_lines(blocks))
-    item |= own_limits(clause, _own_lines(clause, block)[1:])
+    item |= own_limits(clause, _own_lines(clause, block)[1:], notes + _all_lines(blocks))
     return item | _timing(clause, block, blocks, notes) | {"rate": clause.rate}
 
 
@@ -251,7 +253,8 @@ def _share_with_neighbours(items: list[Fields], sized: list[tuple[Block, Clause]
             continue
         is_closing = source is items[-1] and "%" in clause.text[: clause.balance.start]
         for (its_block, other), item in zip(sized, items, strict=True):
-            if not other.balance and (is_closing or (its_block is block and other.line == clause.line)):
+            has_own = other.balance or rx(EVERY_TIER).search(other.text)
+            if not has_own and (is_closing or (its_block is block and other.line == clause.line)):
                 narrow(item, source)
 
 

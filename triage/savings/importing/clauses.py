@@ -12,12 +12,13 @@ from triage.savings.importing.phrases import Range, facts_in, is_about_balance, 
 
 Role = Literal["base", "bonus", "total", "most", "plain"]
 RATE = r"(?<![\d.₩])(\d{1,2}(?:\.\d{1,4})?)%(p(?!ay))?"
-_NOT_INTEREST = r"""과세|세율|소득세|원천징수|수수료|환율|환전|할인|캐시백|적립률|포인트적립|연체|해지|세후
-    |만기후|^[•※,/]?법인(?!.{0,2}개인)"""
+_NOT_INTEREST = r"""과세|세율|소득세|원천징수|수수료|환율|환전|할인|캐시백|적립률|포인트적립|연체|세후
+    |(?<![더정])해지(?!급)|만기후|^[•※,/]?법인(?!.{0,2}개인)"""
 EXAMPLE = r"^[•※(\[]*(?:예시|예[):]|예를들|ex[).:])|₩\d+[을를]?(?:예치|입금)(?:시|하면).*%"
+_SAME_ROW = r"[(+=→~]|,?최[고대]|[,/][^₩%]{0,8}미(?:동의|충족|적용)"
 _FOR_OTHERS = r"[•※(\[<]*(?:변경전|종전|법인|기업|사업자)(?:고객|금리|이율)?[)\]>:]*"
 _CAP = r"""(?:합계|합산|합[이은]|한도)[가는은:연]*[\d.]+%p?(?:[을를]?(?:넘|초과)|까지|이내|한도)
-    |(?:(?:합계|합산)한도|상한)[는은:연]*[\d.]+%"""
+    |(?:(?:합계|합산)한도|상한)[는은:연]*[\d.]+%|(?:[해어여쳐라]도|경우에도)(?:최[대고]|연)*[\d.]+%p"""
 _ROLES: dict[Role, str] = {
     "total": r"(?:=|→|최종|합계|포함(?:하여|시)?|적용시)(?:적용)?(?:금리|이율|이자율)?",
     "most": r"(?:최대|최고)(?:연|우대|적용)*(?:금리|이율|이자율)?|^~",
@@ -51,14 +52,17 @@ def clauses(block: list[str]) -> Iterator[Clause]:
             heading = line
         after_row, after_rate = after_rate, bool(found)
         balance, caps = None, rates_in(rx(_CAP).findall(line))
+        if not facts_in(line) and line.count("₩") < 2:  # "At most 1% (1% even with all three)".
+            caps |= rates_in(text for text in found if _role(text) == "most" and "~" not in text)
         if rx(_FOR_OTHERS).fullmatch(heading):
             continue
         for text in found:
             context = "" if _role(text) == "base" else heading
             own = next((r for r in ranges(text) if is_about_balance(r, text, context)), None)
-            balance = own or (balance if rx(r"[(+=→~]|,?최[고대]").match(text) else None)
+            balance = own or (balance if rx(_SAME_ROW).match(text) else None)
             lead = text.partition("₩")[0] if "₩" in text and text[0] != "(" else ""
-            is_telling = not heading.endswith(lead) and (not is_plain(lead) or rx("잔액|평잔").search(lead))
+            is_new = not heading.endswith(lead) or heading.endswith(f"미{lead}")
+            is_telling = is_new and (not is_plain(lead) or rx("잔액|평잔").search(lead))
             if is_telling and (is_plain(heading) or facts_in(lead) or after_row):
                 heading = lead
             after_row = True

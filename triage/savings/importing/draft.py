@@ -9,7 +9,7 @@ from triage.savings.catalog import Caveat, Product
 from triage.savings.importing.bonuses import Bonuses, bonus_fields
 from triage.savings.importing.limits import Fields
 from triage.savings.importing.listings import Listing
-from triage.savings.importing.phrases import Range, lines, ranges
+from triage.savings.importing.phrases import INTEREST, Range, lines, ranges
 from triage.savings.rates import bonus_days, schedule, top_rate
 
 INCLUDES = "the tiers are taken to include the bonuses"
@@ -42,6 +42,12 @@ class Draft:
     @property
     def bonuses(self) -> list[Fields]:
         return [bonus.model_dump() for bonus in self.fields.get("bonuses", ())]
+
+    @property
+    def asides(self) -> list[str]:
+        """What the fields for limits and for who may open say about rates."""
+        said = lines(f"{self.listing.limit}\n{self.listing.who}")
+        return [line for line in said if rx(f"{INTEREST}|%").search(line)]
 
     @property
     def states_range(self) -> bool:

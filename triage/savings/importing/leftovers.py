@@ -19,7 +19,6 @@ from triage.savings.importing.phrases import (
     about_interest,
     facts_in,
     is_about_balance,
-    lines,
     ranges,
 )
 from triage.savings.importing.reach import covers_every_tier
@@ -36,8 +35,7 @@ _UNKNOWN_SHARE = r"""(?:잔액|금액)[의중]?(?:절반|일부|\d\d%에)|증가
 
 
 def heed_leftovers(draft: Draft, texts: list[list[str]], explained: list[Clause]) -> None:
-    asides = [x for x in lines(f"{draft.listing.limit}\n{draft.listing.who}") if rx(_RATES).search(x)]
-    remarks = [about_interest(line) for line in chain(*texts, asides)]
+    remarks = [about_interest(line) for line in chain(*texts, draft.asides)]
     rows = {won for row in explained if row.balance for won in (row.balance.over, row.balance.up_to)}
     rows |= {tier.get("up_to") for tier in draft.fields["tiers"]}
     is_covered = covers_every_tier(draft, remarks)

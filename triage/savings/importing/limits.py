@@ -5,14 +5,24 @@ from typing import Any
 
 from triage.language.text import rx
 from triage.savings.importing.clauses import Clause
-from triage.savings.importing.phrases import DENIED, Range, about_interest, facts_in, is_about_balance, ranges
+from triage.savings.importing.phrases import (
+    ALL_BONUSES,
+    DENIED,
+    EVERY_WON,
+    Range,
+    about_interest,
+    facts_in,
+    is_about_balance,
+    ranges,
+)
 
 Fields = dict[str, Any]  # Of a `Bonus`.
 
 _SCOPE = r"우대|적용(?:구간|금액|범위)"
 WHOLE = r"전액|전체|전부|모두|모든금액"
 _TESTS_BALANCE = r"[인일의]?(?:유지)?(?:시|경우|때|날|계좌|고객)|이면|이어야|여야|로유지"
-_WITHHELD = rf"""(?:및₩\d+초과분?)?
+_WHOLE_TEST = rf"평잔|월말|평균|[만하](?:[인일]|유지)?(?:시|경우|때|이?면)|{EVERY_WON}"
+_WITHHELD = rf"""(?:및₩\d+초과(?:분|금액)?)?
     (?:[인일은는:에]|이면|시|경우|때|날|계좌|고객|구간|금액|대해서)*
     (?:우대[가-힣]{{0,6}}?)?(?:{DENIED}|0%)(?![과와및])"""
 _BARE_LIMIT = r"""((?:우대|적용)(?:(?!최[저소])[^₩]){0,8}(?:금액|잔액|한도)[은는:]*₩\d+)
@@ -23,17 +33,18 @@ def balance_ranges(line: str, heading: str = "") -> list[Range]:
     return [found for found in ranges(line) if is_about_balance(found, line, heading)]
 
 
-def own_limits(clause: Clause, neighbours: list[str]) -> Fields:
+def own_limits(clause: Clause, neighbours: list[str], every_line: list[str]) -> Fields:
     """The ranges in the clause itself, and a least balance in the lines that explain it."""
     limits: Fields = {}
     for line in neighbours:
         for found in balance_ranges(line) if not rx("^※|%|수수료").search(line) else ():
             if found.over and not found.up_to and not rx(DENIED).search(line, found.end):
                 limits = limits_of(found, line)
-    averaged = "".join(rx("평잔|월말|평균").findall(clause.heading))
+    promise = rx(rf"{ALL_BONUSES}[^₩]*(?:{EVERY_WON})(?!.*(?:{DENIED}))")
+    is_whole = rx(_WHOLE_TEST).search(clause.heading) or any(map(promise.search, every_line))
     own: Fields = {}
     for found in balance_ranges(clause.text, clause.heading) or filter(None, [clause.balance]):
-        narrow(own, limits_of(found, f"{clause.text}|{averaged}"))
+        narrow(own, limits_of(found, f"{clause.text}|{'전액에' if is_whole else ''}"))
     return limits | own
 
 
@@ -94,7 +105,7 @@ def limits_of(found: Range, line: str) -> Fields:
         return {"up_to": found.over}  # An unknown way of saying that the excess earns no bonus.
     if found.over and found.is_part:
         return {"over": found.over, "up_to": found.up_to}
-    if found.over and found.up_to and not rx("평잔|월말|평균|[만하][인일]?(?:시|경우)").search(line):
+    if found.over and found.up_to and not rx(_WHOLE_TEST).search(line):
         return {"over": found.over, "up_to": found.up_to, "max_balance": found.up_to}
     if found.over or (not found.is_part and rx(_TESTS_BALANCE).match(after)):
         return {"min_balance": (found.over or -1) + 1, "max_balance": found.up_to}

@@ -19,11 +19,21 @@ ACTIVITY = r"""실적|이체|결제|입금|사용|이용|급여|연금|납부|�
     |출금|대출|적금|정기예금|펀드|자산|수신|지정금액|총|카드|페이|(?<!\d)월$"""
 DENIED = r"""미적용|미제공|미지급|않|제외|불가|없음|없습|없어|아닙|아님|사라|빠[지집져]|못받
     |기본(?:금리|이율|이자율)(?![+에])"""
+EVERY_WON = (
+    r"(?:잔액|금액|예치금|원금)(?:전[체액부]|모두)|(?:전체|모든)(?:잔액|금액|예치금)(?!중|구간)|전액에"
+)
+EVERY_TIER = rf"""(?:전|모든|전체|각)(?:잔액|금액|예치금?)?구간|구간(?:공통|모두|전체)|{EVERY_WON}
+    |(?:금액|잔액|구간)[에과의]?(?:(?:제한|관계|상관|구분|한도|상한)[이은는]?없|무관)|[은는(,]한도없"""
+ALL_BONUSES = r"^[•※(]*(?:(?:조건별|항목별|모든|각|위|상기|아래)*|.{0,6}우대[와과및].{0,6})우대"
 INTEREST = r"우대|금리|이율|이자(?!소득)"
 _OTHER_MATTERS = r"""보호|예금보험|과세|소득세|(?:수수료|환율|환전)(?:우대)?|한도제한
     |(?:이체|출금|인출|송금|거래|판매|카드[월일]?)한도|까지만?(?:이체|출금|인출|송금)
     |atm|거래중지|휴면|종전약관|심의|절사|증정|경품|캐시백"""
 _LIST_MARK = r"[▪■□▶▷●○◦•◆◇]|(?<![^\s,%])(?:\(?\d\)|\d\.(?!\d)|[가나다라]\.)|(?m:^[ ]*[-·ㆍᆞ])"
+_UNIT = r"""(?:[(\[]?단위[ :]*(?:연?[ ]?%[ ,/]*)?|(?<=[액간])[ ]?\((?=[십백천만억]{1,2}[ ]?원\)))
+    ([십백천]?만|천|억|)[ ]?원[ ,/연%세전]*[)\]]?"""
+_BARE_SUM = r"""(?<![\d.,/건])(?<!\d-)(?![1-9]\))\d{1,9}(?:,\d{3}){0,3}
+    (?:(?:\.\d)?(?=[ ]?(?:이[하상내]|초과|미만|까지|한도))|(?=[ ]*(?:[~:|)\n]|$)|[ ]+[연\d]))"""
 _NUMBER = r"(?:[①-⑨]|(?<!\d)\(?[1-9]\))"
 _ITEM_NUMBERS = rf"{_NUMBER}(?:[ ]?[,~과와및·][ ]?{_NUMBER}){{1,8}}(?=[ ]?[은는의중번항조우])"
 _PLAIN_WORDS = r"""매일|매월말?|일별|월말|최종|예금|예치금?|잔액|잔고|평잔|평균
@@ -36,7 +46,7 @@ _PLAIN_WORDS = r"""매일|매월말?|일별|월말|최종|예금|예치금?|잔�
 
 # The first match wins its words, so "자동이체" isn't also an app transfer.
 FACT_WORDS = {
-    "first_customer": r"""첫(?:거래|고객|가입|계좌|예금|신규)|최초(?:고객|거래|가입(?!일)|신규(?!일))
+    "first_customer": r"""첫(?:거래|고객|가입|계좌|예금|신규)|최초(?:고객|거래|(?:가입|신규|개설)(?!일))
         |신규(?:고객|손님|회원)|처음(?:거래|가입)|(?:보유|가입|거래)[한된]?이력(?:\([^()]*\))?이?(?:전혀)?없
         |미보유|신규가입고객""",
     "vip": r"vip|우수고객|고객등급",
@@ -77,7 +87,7 @@ def lines(text: str) -> list[str]:
     text = rx(r"※|(?<!\S)\*+|☞").sub("\n※", text)
     text = rx(_LIST_MARK).sub("\n•", text)
     text = rx(r"[∼〜～]").sub("~", rx(r"%\s?(?:포인트|point)").sub("%p", text)).replace("퍼센트", "%")
-    text = text.replace("↓", "이하").replace("↑", "초과")
+    text = _with_units(text.replace("↓", "이하").replace("↑", "초과"))
     text = rx(r"(?<![\d,])(20[23]\d)([01]\d)([0-3]\d)(?!\d|\s?원)").sub(r"\1.\2.\3", text)
     found = (_squeeze(_mark_sums(" ".join(line.split()))) for line in text.splitlines())
     # A rate on a line of its own belongs to the range above it.
@@ -89,6 +99,13 @@ def _name_items(match: Match[str]) -> str:
     """In ①과 ② the numbers refer to items of a list, and start none."""
     numbers = rx(r"[()\s]").sub("", unicodedata.normalize("NFKC", match[0]))
     return f"조건{rx('[과와및·]').sub(',', numbers)}번 "
+
+
+def _with_units(text: str) -> str:
+    """Under "(단위: 만원)" the bounds of a table are bare numbers."""
+    if not (unit := rx(_UNIT).search(text)):
+        return text
+    return rx(_BARE_SUM).sub(lambda n: f"{n[0]}{unit[1] * (n[0] != '0')}원", rx(_UNIT).sub("", text))
 
 
 def _mark_sums(line: str) -> str:
@@ -111,9 +128,11 @@ def _squeeze(line: str) -> str:
 
 def _spell_out(line: str) -> str:
     """Supply what writers leave out: a percent sign, a rate of zero, the sum in "the rest"."""
-    line = rx(r"(?<=[:=연하과분만상율리])(\d\.\d{1,3})(?![\d.%일월년개배])").sub(r"\1%", line)
+    line = rx(r"(?<=[:=|연하과분만상율리본대])(\d\.\d{1,3})(?![\d.%일월년개배])").sub(r"\1%", line)
     line = rx(r"(?<![\d.₩])(\d\.\d{1,3}|\d)(?=~연?\d{1,2}(?:\.\d{1,3})?%)").sub(r"\1%", line)
     line = rx(r"(₩\d+초과)(?:시|하는경우)에?는?,?(?:\1|그?초과)(?=분|금액|하는|한)").sub(r"\1", line)
+    line = rx(r"(?:최초|처음|첫)(₩\d+)(?:까지|(?=[은는에:연]))").sub(r"\1이하분", line)
+    line = rx(r"(₩\d+(?:이하|미만)(?:분|금액)?)(?:[과와,·]|또는|이?나)(?=₩\d+초과)").sub(r"\1및", line)
     line = rx(r"₩\d+(?=범위|에대[해하]|에만|\)구간)|(?:(?<=%\()|(?<=%p\())₩\d+(?=\))").sub(r"\g<0>이하", line)
     line = rx(r"^([•※]?연?[\d.]+%)(?=\((₩\d+)초과(?:분|금액))").sub(r"\2이하분\1", line)
     cut = r"(?<![\d.])(\d\d?(?:\.\d{1,4})?)%p?(?:→|->|⇒|에서)연?(?=(\d\d?(?:\.\d{1,4})?)%)"
@@ -137,7 +156,7 @@ def _name_the_rest(text: str) -> str:
 
 def is_plain(text: str) -> bool:
     """Whether it speaks only of balances and rates, so that no unknown condition can hide in it."""
-    return len(rx("[^가-힣]").sub("", rx(_PLAIN_WORDS).sub("", text))) < 2
+    return "동의" not in text and len(rx("[^가-힣]").sub("", rx(_PLAIN_WORDS).sub("", text))) < 2
 
 
 def about_interest(line: str) -> str:

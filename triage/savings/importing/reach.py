@@ -7,10 +7,9 @@ from triage.language.text import rx
 from triage.savings.importing.clauses import clauses, rates_in
 from triage.savings.importing.draft import INCLUDES, Draft, top_range
 from triage.savings.importing.limits import Fields, balance_ranges, narrow
-from triage.savings.importing.phrases import DENIED, Range
+from triage.savings.importing.phrases import ACTIVITY, ALL_BONUSES, DENIED, EVERY_TIER, Range, facts_in
 
-_EVERY_TIER = r"전구간|(?:모든|전체)구간|잔액전체에|(?:금액|잔액|구간)[에과]?(?:제한|관계|상관|한도)없"
-_SOME_TIERS = rf"구간(?!별|에따)|한도내|(?:초과분|초과금액).*(?:{DENIED})"
+_SOME_TIERS = rf"구간(?!별|에따)|한도내|이하분에?[만한]|(?:초과분|초과금액).*(?:{DENIED})"
 
 
 def keep_to_top_range(draft: Draft, texts: list[list[str]]) -> None:
@@ -24,7 +23,10 @@ def keep_to_top_range(draft: Draft, texts: list[list[str]]) -> None:
     if bound <= product.min_balance:
         return
     if not covers_every_tier(draft, every_line):
-        items = [item if item[key] or item["max_balance"] else item | {key: bound} for item in draft.bonuses]
+        items, spread = draft.bonuses, _spread_sizes(texts) if len(draft.tier_rates) > 1 else set()
+        for item in items:
+            if not (item[key] or item["max_balance"] or item["rate"] in spread):
+                item[key] = bound
         reason = "a bonus has no stated range, so the top rate's is used"
         draft.replace_bonuses(items, reason, "bonus_range_unclear")
     if draft.tier_rates == [draft.listing.top]:
@@ -36,6 +38,18 @@ def keep_to_top_range(draft: Draft, texts: list[list[str]]) -> None:
         t.rate == product.top_rate and (t.up_to or 10**16) > bound + 1 for t in product.tiers
     ):
         draft.flatten("the tiers pay the top rate beyond its published range", min(draft.tier_rates))
+
+
+def _spread_sizes(texts: list[list[str]]) -> set[Decimal]:
+    """The sizes of the bonuses that are each said to cover every tier."""
+    offers = [c for block in texts for c in clauses(block) if c.facts or c.role == "bonus"]
+    promise = rf"^(?!.*(?:₩\d+(?!\d|이상)|기본)).*(?:{EVERY_TIER})"
+    return {c.rate for c in offers} - {c.rate for c in offers if not _says(promise, c.text)}
+
+
+def _says(promise: str, line: str) -> bool:
+    line = rx(f"(?:{ACTIVITY}|가입)(?:금액|실적)").sub("", line)
+    return bool(rx(f"(?:{promise})(?!.*(?:미적용|않|아[니닌님닙]))").search(line))
 
 
 def _quoted_range(draft: Draft, texts: list[list[str]]) -> Range | None:
@@ -54,16 +68,18 @@ def covers_every_tier(draft: Draft, every_line: list[str]) -> bool:
     """Whether the terms say so, or give each tier's rate with the bonuses as well as without."""
     totals = {rate + draft.listing.top - max(draft.tier_rates) for rate in draft.tier_rates}
     quoted = len(totals) > 1 and totals <= rates_in(every_line) - set(draft.tier_rates)
-    subject = "우대|%p" if len(draft.offered) == 1 else "^[•※]*우대(?:금리|이율)"
-    promise = rx(rf"(?:{subject})(?:(?!기본)[^₩]){{0,40}}(?:{_EVERY_TIER})(?!.*(?:미적용|않))")
-    said = any(map(promise.search, every_line))
+    subject = "우대|%p" if len(draft.offered) == 1 else ALL_BONUSES
+    promise = rf"""(?:{subject})(?:(?!기본)[^₩]){{0,40}}(?:{EVERY_TIER})
+        |^[•※]*(?:{EVERY_TIER})[^₩%,]{{0,10}}우대(?:금리|이율)?[를을이가]?(?:더|가산|적용|제공|추가)"""
+    said = any(_says(promise, line) for line in every_line)
     return INCLUDES in draft.doubts or quoted or (said and len(totals) > 1)
 
 
 def _keep_to_best_tier(draft: Draft, every_line: list[str]) -> None:
     """Bonuses for tiers named without sums surely cover only the tier that pays the top rate."""
-    said = [line for line in every_line if "우대" in line and rx(_SOME_TIERS).search(line)]
-    said = [line for line in said if not rx(f"₩|비과세|{_EVERY_TIER}").search(line)]
+    said = [line for line in every_line if rx(_SOME_TIERS).search(line)]
+    said = [line for line in said if rx("우대|%p").search(line) or ("%" in line and facts_in(line))]
+    said = [line for line in said if not rx(f"₩|비과세|{EVERY_TIER}").search(line)]
     items, bounds = draft.bonuses, [0, *(tier.get("up_to") for tier in draft.fields["tiers"])]
     if not said or all(item["up_to"] or item["max_balance"] for item in items):
         return

@@ -19,7 +19,7 @@ from triage.savings.importing.limits import WHOLE, Fields, narrow
 from triage.savings.importing.listings import NAVER, Listing
 from triage.savings.importing.phrases import about_interest, facts_in, is_plain, lines, ranges
 from triage.savings.importing.reach import keep_to_top_range
-from triage.savings.importing.tiers import find_table, is_unconditional, read_tiers
+from triage.savings.importing.tiers import at_most, find_table, is_only_for_some, is_unconditional, read_tiers
 
 MAX_TERMS = 10_000  # Characters.
 MAX_RATES = 30
@@ -30,6 +30,8 @@ _INCLUDED = r"""우대[가-힣]{0,6}(?<!미)(?:포함|반영|더한|합산[한�
 _ONLY_IF = r"(?:고객|회원)기준|없으면|충족|필수|실적이?없|고객에[게한]|(?:경우|시)[^수]*우대(?:금리|이[율자])"
 _HINTS_AT_MORE = r"우대|최고(?:금리|이율)|기간(?:별|에따)|(?:일|개월)이상"
 _WITH_BASE = r"기본[가-힣]{0,4}(?<!미)포함|(?:시|경우|고객)연[\d.]+%(?:로|를)?적용"
+_GAPS = "the tiers leave gaps or overlap"
+_EXCEED = "the bonuses exceed the published top rate, so none is counted"
 _NONE = r"[•※-]*(?:[가-힣]{0,8}없음|無|[x-])?\.?"
 
 
@@ -46,13 +48,27 @@ def read_product(listing: Listing, as_of: date) -> Product:
     blocks = [[x.replace(name, "통장") if len(name) > 3 else x for x in lines(text)] for text in texts]
     explained = _read_tiers(draft, blocks)
     _read_bonuses(draft, blocks, explained)
-    base, limited = listing.base, draft.fields.get("min_balance") or "max_balance" in draft.fields
+    # The base rate may be that of balances which the product doesn't take.
+    base, starts = listing.base, [row.balance.over or 0 for row in explained if row.balance]
+    limited = "max_balance" in draft.fields or any(0 < won <= draft.fields["min_balance"] for won in starts)
     if min(draft.tier_rates) > base and not limited:
         draft.flatten("every tier is above the published base rate, so they may include bonuses", base)
     keep_to_top_range(draft, blocks)
     heed_leftovers(draft, blocks, explained)
+    if draft.doubts.keys() & {_GAPS, _EXCEED} or peak(draft.product()) < listing.top:
+        _keep_under_every_row(draft, blocks[0])
     _note_the_rest(draft, "|".join(chain(*blocks)))
     return draft.product()
+
+
+def _keep_under_every_row(draft: Draft, rates: list[str]) -> None:
+    """When the reading doesn't add up, the wrong rows may have been taken for the tiers."""
+    least = min(draft.listing.base, *draft.tier_rates)
+    rows = [row for row in clauses(rates) if row.role in ("plain", "base") and row.rate >= least]
+    tiers = at_most(draft.fields["tiers"], rows)
+    if tiers != at_most(draft.fields["tiers"], []):
+        draft.fields |= {"tiers": tiers, "tiering": "unstated" if len(tiers) > 1 else "marginal"}
+        draft.doubts["the terms give a balance several rates, so the lowest is counted"] = "tiers_missing"
 
 
 def _count_sums(listing: Listing, texts: list[str]) -> int:
@@ -103,6 +119,7 @@ def _read_tiers(draft: Draft, texts: list[list[str]]) -> list[Clause]:
     """Take the first table of tiers, and return the clauses that are thereby explained."""
     base, top, every_line = draft.listing.base, draft.listing.top, list(chain(*texts))
     stated = [clause for clause in clauses(texts[0]) if is_unconditional(clause)]
+    stated = [c for c in stated if not (c.text.startswith((",", "/")) and is_only_for_some(c.heading))]
     tables = (find_table(block, base, among_conditions=number > 0) for number, block in enumerate(texts))
     rows = next(filter(None, tables), [])
     if not rows or all(row.rate == base < top for row in rows):
@@ -111,12 +128,12 @@ def _read_tiers(draft: Draft, texts: list[list[str]]) -> list[Clause]:
     rates = [row.rate for row in rows]
     rest = Decimal(0) if min(rates) <= base <= max(rates) else base
     limits = draft.fields.get("min_balance", 0), draft.fields.get("max_balance")
-    fields, complete = read_tiers(rows, every_line, rest, *limits)
+    fields, complete = read_tiers(rows, every_line + draft.asides, rest, *limits)
     draft.fields |= fields
     if max(draft.tier_rates) > top:
         draft.flatten("a tier is above the published top rate", min(base, *draft.tier_rates))
     elif not complete and not (rest and (base > max(rates) or "기본" in "".join(every_line))):
-        draft.doubts["the tiers leave gaps or overlap"] = "tiers_missing"
+        draft.doubts[_GAPS] = "tiers_missing"
     return rows + stated
 
 
@@ -165,7 +182,8 @@ def _block(block: list[str], explained: list[Clause], tier_rates: list[Decimal])
     result = Block(block.copy(), [])
     for clause in found:
         line, is_sum = result.lines[clause.line], clause.line in sizes and clause.role != "bonus"
-        if clause in explained and "우대" not in clause.text:  # A tier's bounds aren't a bonus's.
+        if clause in explained and not rx("우대(?!.{0,2}미)").search(clause.text):
+            # A tier's bounds aren't a bonus's.
             result.lines[clause.line] = line.replace(clause.text, "")
         elif _repeats_a_tier(clause, tier_rates) and not is_sum:
             as_words = rx(f"연?{RATE}").sub("기본금리", clause.text)
@@ -210,7 +228,7 @@ def _choose_reading(draft: Draft, found: Bonuses, every_line: list[str]) -> None
     elif max(draft.tier_rates) == top > draft.listing.base and reached not in rates_in(every_line):
         _take_out_of_tiers(draft, found, reached - top)
     else:
-        draft.doubts["the bonuses exceed the published top rate, so none is counted"] = "bonus_terms_unclear"
+        draft.doubts[_EXCEED] = "bonus_terms_unclear"
 
 
 def _take_out_of_tiers(draft: Draft, found: Bonuses, size: Decimal) -> None:
@@ -242,7 +260,13 @@ def _readings(found: Bonuses, base: Decimal) -> Iterator[tuple[list[Fields], Dec
     yield items, cap
     yield items, None
     yield [item | {"group": None} for item in items], cap
-    yield [item | {"group": "either"} for item in items], cap
+    # The largest may be a total that went unrecognised, and then its limit holds for the rest.
+    limit = {key: largest[key] for key in ("up_to", "max_balance") if largest.get(key)}
+    is_named = largest.get("any_of") or set(largest.get("needs", ())) - {"other"}
+    yield (
+        [(item if is_named or item.get("over") else limit | item) | {"group": "either"} for item in items],
+        cap,
+    )
     yield [item | {"rate": item["rate"] - base} if item in ladder else item for item in items], None
     if largest["rate"] in (rest := sum(i["rate"] for i in items if i is not largest), rest + base):
         parts = [item.copy() for item in items if item is not largest]

@@ -9,24 +9,31 @@ from triage.savings.importing.clauses import EXAMPLE, Clause, clauses, rates_in
 from triage.savings.importing.dates import dates_in, period_in
 from triage.savings.importing.phrases import about_interest, facts_in, is_plain, ranges
 
-_WHOLE = r"""(?:전액|(?:잔액|금액|예치금|원금)(?:전[체부]|모두)|(?:전체|모든)(?:잔액|금액|예치))
+_WHOLE = r"""(?:전액|(?:잔액|금액|예치금|원금)의?(?:전[체부]|모두|총액)|(?:전체|모든)(?:잔액|금액|예치))
     (?!금?[를을중]|기준으로)
-    |총잔?액에|(?:₩\d+|[시면])(?:모두|전[체부])(?=[에연\d])|이하분(?:도|을포함)|단일(?:금리|이율)"""
+    |총잔?액에|(?:₩\d+|[시면])(?:모두|전[체부])(?=[에연\d])|이하분(?:도|을포함)
+    |통째|돈전부|잔액에일괄|₩1부터(?:모두)?적용|(?:단일|하나의|한가지)(?:금리|이[율자])|(?:금리|이율)하나[를가만]"""
 _WHOLE_ROW = r"잔액이₩.*(?:경우|이면|때)|₩\d+이상(?:유지|(?:예치)?[시인일])|평잔₩"
-_MARGINAL = r"""구간(?:별로?|으로|을)(?:각각|분리|분할|나누|나눠)|구간마다|누진|넘는(?:돈|금액)에
-    |구간(?:별|에)?(?:해당|속)(?:하는|되는)?금액
+_MARGINAL = r"""구간[^%₩]{0,8}(?:각각|각기|따로|분리|분할|나[누눠눈뉘]|쪼[개갠]|잘라)
+    |(?:나[누눠]어?|쪼개어?|분할(?:하여)?)서?(?:각|계산)|구간(?:별|의)이자[를의]?(?:계산[하해][여서]?)?(?:합|더)
+    |구간마다|누진|(?:넘는|초과하는)(?:돈|금액|부분)에
+    |구간(?:별|에)?(?:해당|속)(?:하는|되는)?(?:금액|잔액)|구간별(?:금액|잔액)에(?!따)
+    |구간[의내]*(?:금액|잔액|부분)에(?:대해서)?만
     |(?:이하|초과)분|까지는|(?:이하|까지|초과)[의한]?(?:금액|잔액)에"""
-_NOT_SO = r"""(?:전액|전체|초과분|초과금액|(?:누진|구간별분할)(?:방식|계산|적용)?|[\d.]+%)[에만이가뿐]*
-    (?:아[닌님닙]|아니라|미적용)|구간별로나누지않고"""
+_NOT_SO = r"""(?:전액|전체|초과분|초과금액|누진|분할|각각|따로|나누어?|나눠서?|쪼개어?|[\d.]+%)
+    (?:방?식|계산|적용|하는|되는|것|[에만이가은는을를뿐])*(?:아[니닌님닙]|미적용|없이|[하되]?지[는]?않)"""
 _WITHOUT_BONUS = r"""우대[가-힣]{0,5}(?:미적용|제외|없음|미충족|미포함)
     |(?:우대)?조건을?충족(?:해도|여부와)"""
+_UNMET = r"""^[^₩%]*(?:미(?:동의|충족|달성|등록|이용|사용|이체|신청)|실적이?없는?
+    |(?:동의|충족|등록)[하되]지않[은는을])(?:시|경우|고객|때)?"""
+_ONLY_FOR = r"(?:[^차]시|경우|고객|우대형)[\])(:]*$"
 _CONDITIONAL = r"우대|충족|실적|이벤트|특별|프리미엄|고객|동의|등록"
 
 
 def is_unconditional(clause: Clause) -> bool:
     if clause.role in ("bonus", "total") or (clause.balance is None and "₩" in clause.text):
         return False
-    words = rx(_WITHOUT_BONUS).sub("", clause.text)
+    words = rx(_WITHOUT_BONUS).sub("", rx(_UNMET).sub("", clause.text) if clause.balance else clause.text)
     conditional = facts_in(words) or rx(_CONDITIONAL).search(words)
     is_temporary = "₩" in words and any(
         period_in(text) or dates_in(text).keys() - {"open_from"} for text in (words, clause.heading)
@@ -38,17 +45,28 @@ def find_table(block: list[str], base: Decimal, *, among_conditions: bool) -> li
     """The rows of the table of tiers. Bonuses come in tables too, so among conditions we ask for more."""
     rows = [clause for clause in clauses(block) if clause.balance and is_unconditional(clause)]
     if not among_conditions:
-        only_for, may_open = rx(r"(?:[^차]시|경우|고객|우대형)[\])(:]*$"), rx("이력|보유|소지")
-        kept = {r.heading for r in rows if not only_for.search(r.heading) or may_open.search(r.heading)}
-        return [row for row in rows if row.heading in kept or is_plain(row.heading)]
+        return [row for row in rows if not is_only_for_some(row.heading)]
     for heading, group in groupby(rows, key=lambda row: row.heading):
         table = list(group)
         rates = [row.rate for row in table]
-        plain = all(is_plain(row.text) for row in table) and (is_plain(heading) or "기본" in heading)
+        is_title = is_plain(heading) or "기본" in heading or (base in rates and _explains_tiers(heading))
+        plain = is_title and all(is_plain(row.text) for row in table)
         fits = (base in rates and len(rates) > 1) or ("우대" not in heading and min(rates) > base)
         if plain and not facts_in(heading) and (fits or not any(rates)):
             return table
     return []
+
+
+def _explains_tiers(heading: str) -> bool:
+    has_condition = rx(f"{_CONDITIONAL}|[^차]시|경우|[^하]면|대상|전용|참여").search(heading)
+    return (
+        bool(rx(f"구간|(?:잔액|금액)(?:별|에따)|{_MARGINAL}|{_WHOLE}").search(heading)) and not has_condition
+    )
+
+
+def is_only_for_some(heading: str) -> bool:
+    is_for_all = is_plain(heading) or rx(f"이력|보유|소지|{_UNMET}").search(heading)
+    return bool(rx(_ONLY_FOR).search(heading)) and not is_for_all
 
 
 def read_tiers(
@@ -59,6 +77,23 @@ def read_tiers(
     Where no row applies, `rest` is paid.
     """
     spans = _closed([(row.balance.over, row.balance.up_to, row.rate) for row in rows if row.balance])
+    tiers, complete = _lowest(spans, rest, low, high)
+    bounds = {bound for over, up_to, _ in spans for bound in (over, up_to) if bound}
+    tiering = _tiering(rows, lines, bounds) if len(tiers) > 1 else "marginal"
+    return {"tiers": tiers, "tiering": tiering}, complete
+
+
+def at_most(tiers: list[dict[str, Any]], rows: list[Clause]) -> list[dict[str, Any]]:
+    """The tiers, lowered wherever one of the rows pays less."""
+    spans = _closed([(row.balance.over, row.balance.up_to, row.rate) for row in rows if row.balance])
+    starts = [0, *(tier["up_to"] for tier in tiers[:-1])]
+    spans += [(over, tier.get("up_to"), tier["rate"]) for over, tier in zip(starts, tiers, strict=True)]
+    return _lowest(spans, Decimal(0))[0]
+
+
+def _lowest(
+    spans: list[tuple[int, int | None, Decimal]], rest: Decimal, low: int = 0, high: int | None = None
+) -> tuple[list[dict[str, Any]], bool]:
     bounds = {bound for over, up_to, _ in spans for bound in (over, up_to) if bound}
     cuts = sorted(cut for cut in bounds if low <= cut < (high or cut + 1))
     tiers: list[dict[str, Any]] = []
@@ -72,8 +107,7 @@ def read_tiers(
         if tiers and tiers[-1]["rate"] == rate:
             tiers.pop()
         tiers.append({"up_to": end, "rate": rate})
-    tiering = _tiering(rows, lines, bounds) if len(tiers) > 1 else "marginal"
-    return {"tiers": tiers, "tiering": tiering}, complete
+    return tiers, complete
 
 
 def _closed(spans: list[tuple[int | None, int | None, Decimal]]) -> list[tuple[int, int | None, Decimal]]:
@@ -107,6 +141,11 @@ def _tiering(rows: list[Clause], lines: list[str], bounds: set[int]) -> str:
 
 
 def _is_about_tiers(line: str, bounds: set[int]) -> bool:
-    at_a_bound = all({found.over, found.up_to} & bounds for found in ranges(line))
-    unrelated = about_interest(line) != line or rx("인출|출금|해지|아닌|않|이벤트|원금에").search(line)
-    return at_a_bound and not unrelated and ("우대" not in line or "기본" in line)
+    at_a_bound = all(
+        {found.over, found.up_to} & bounds for found in ranges(line) if found.over or found.up_to
+    )
+    unrelated = about_interest(line) != line or rx(
+        "인출|출금|(?<![더정])해지(?!급)|아닌|않|이벤트|원금에"
+    ).search(line)
+    of_a_bonus = rx("우대|%p").search(line) or ("%" in line and facts_in(line) and "₩" not in line)
+    return at_a_bound and not unrelated and (not of_a_bonus or "기본" in line)
