@@ -87,3 +87,9 @@ async def test_a_rate_that_ends_is_shown_with_the_rate_after_it(saver):
 async def test_an_account_that_takes_longer_to_empty_than_it_is_held_is_warned_of(saver):
     reply = await saver.say("1억5천 1개월 그냥 추천해줘")
     assert "2일만 맡기고" in reply.answer and "51일이 걸려요" in reply.answer
+
+
+async def test_a_question_on_a_product_needs_no_note(saver):
+    await saver.say("3천만원 12개월 그냥 추천해줘")
+    reply = await saver.say("짠테크 50만원 넘는 금액은 금리 몇이에요")
+    assert reply.answer.startswith("OK저축은행")

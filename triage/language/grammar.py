@@ -18,6 +18,7 @@ class Grammar:
     def __init__(self, *paths: Path) -> None:
         self._paths = paths
         self._compiled: dict[str, re.Pattern[str]] = {}
+        self._tables: dict[str, list[str]] = {}
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
         if name not in self._compiled:
@@ -25,7 +26,11 @@ class Grammar:
         return self._compiled[name]
 
     def names(self, table: str) -> list[str]:
-        return [name.removeprefix(f"{table}.") for name in self.rules if name.startswith(f"{table}.")]
+        if table not in self._tables:
+            self._tables[table] = [
+                name.partition(".")[2] for name in self.rules if name.startswith(f"{table}.")
+            ]
+        return self._tables[table]
 
     @cached_property
     def rules(self) -> dict[str, str]:

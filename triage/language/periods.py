@@ -39,12 +39,12 @@ _SPAN = rf"""
   | (?P<couple>(?:a\s)?couple\s(?:of\s)?months)
   | (?P<quarter>한\s?분기|1\s?분기(?=\s?(?:동안|만|정도))|(?:a|one)\squarter(?!\sof))
   | (?!(?:19|20)\d\d\s?년|이\s?달|(?<=[가-힣])[이사오구일]\s[년달]|[이사오구일]\s달)(?P<minus>(?<!\S)-)?
-    (?:(?P<low>\d{{1,2}}|{ENGLISH})\s?(?:[~,-]|to|or|에서)\s?(?=\d{{1,2}}(?!\d)|[a-z]))?
+    (?:(?![a-z]+ty-)(?P<low>\d{{1,2}}|{ENGLISH})\s?(?:[~,-]|to|or|에서)\s?(?=\d{{1,2}}(?!\d)|[a-z]))?
     (?P<count>{_COUNT})(?P<early_half>\sand\sa\shalf)?[\s-]?
     (?: (?P<years>{_YEAR})(?:(?:\s?하고|\sand)?\s?(?P<and_months>{_COUNT})\s?{_MONTH})?
       | (?P<months>{_MONTH})
       | (?P<weeks>주일|(?<![이사오구세네])주(?![세시고면는식거택말])|weeks?|wks?)
-      | (?<![가-힣])(?<![가-힣]\s)(?P<days>일(?![단까째자에날])|days?) )
+      | (?<![가-힣])(?<![가-힣]\s)(?P<days>일(?![단까째자에날곱])|days?) )
     (?P<half>{_HALF})?"""
 
 _WHICH_YEAR = r"(?:(?P<year>내후년|내년|올해|금년|작년|(?:20)?\d\d\s?년)도?\s?)"
@@ -56,7 +56,7 @@ _DATE = rf"""
   | \b(?:(?:the\s)?end\sof\s)?(?P<next>next\s)?(?!may\s(?:i|be|need|not|have|want)\b)
     (?P<name>{any_of(_MONTHS)}|(?<=next\s)(?:spring|summer|fall|autumn))\b
     (?:\s(?P<en_day>\d\d?)(?:st|nd|rd|th)?\b)?(?:,?\s(?:of\s)?(?P<en_year>20\d\d|next\syear))?
-  | (?:the\s)?end\sof\s(?P<en_end>the|this|next)\syear"""
+  | (?:the\s)?end\sof\s(?P<en_end>(?:the|this|next)(?=\syear)|20\d\d)(?:\syear)?"""
 _DAYS_AGO = {"오늘|방금|아까|today|just|이번\\s?주|this\\sweek|최근|얼마\\s?전|recently": 0}
 _DAYS_AGO |= {"그저께|그제|며칠\\s?전|days\\sago": 2, "어제|yesterday": 1}
 

@@ -7,6 +7,8 @@ from functools import cache
 _INVISIBLE = r"[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]"
 _LONE_JAMO = "[\u1100-\u1112\u1161-\u1175]"
 _INITIALS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
+_FINALS = "ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"
+_LOOSE_FINAL = r"([가-힣])([ㄱㄴㄹㅁㅂ])(?=[가-힣])"
 
 
 @cache
@@ -24,6 +26,7 @@ def normalize(text: str) -> str:
     """Lower case, ordinary widths and single spaces; syllables typed in pieces (ㅍㅏ킹) are joined."""
     text = unicodedata.normalize("NFKC", rx(_INVISIBLE).sub("", text)).lower()
     text = rx(_LONE_JAMO).sub(lambda jamo: _as_typed(jamo[0]), text)
+    text = rx(_LOOSE_FINAL).sub(_with_final, text)
     text = rx(r"\s+").sub(lambda gap: "\n" if "\n" in gap[0] else " ", text)
     return text.replace("’", "'").replace("−", "-").strip()
 
@@ -35,6 +38,11 @@ def jamo(word: str) -> str:
 
 def blank(text: str, start: int, end: int, fill: str = " ") -> str:
     return text[:start] + fill * (end - start) + text[end:]
+
+
+def _with_final(match: re.Match[str]) -> str:
+    is_open = (ord(match[1]) - ord("가")) % 28 == 0
+    return chr(ord(match[1]) + _FINALS.index(match[2]) + 1) if is_open else match[0]
 
 
 def _as_typed(jamo: str) -> str:

@@ -104,6 +104,8 @@ def lookups(visit: Visit) -> Call | None:
     message, state = visit.turn.message, visit.state
     general = visit.asks("headline_gap") and not state.is_ready
     unread = visit.understood_nothing and not visit.done
+    if visit.asks("product_question") and not notes.find(message, visit.turn.language):
+        return None  # The product's terms are the answer.
     if visit.asks("concept") or (unread and notes.find(message, visit.turn.language, strictly=True)):
         return Call("look_up", {"question": message})
     return Call("look_up", {"question": visit.say("notes.headline_query")}) if general else None

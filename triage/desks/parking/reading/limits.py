@@ -5,11 +5,11 @@ from datetime import date
 from typing import Any
 
 from triage.desks.parking.reading.names import Name
-from triage.desks.parking.reading.sheet import WORDS, Sheet, Token
+from triage.desks.parking.reading.roles import won
+from triage.desks.parking.reading.sheet import WORDS, Sheet
 from triage.desks.parking.reading.types import Existing, Fact
-from triage.desks.parking.reading.values import won
 from triage.language.answers import Answer, find_signs, weigh
-from triage.language.periods import count, latest_day
+from triage.language.periods import latest_day
 from triage.language.text import rx
 from triage.savings.facts import AGES, kind, subject
 
@@ -25,7 +25,7 @@ def read_limits(sheet: Sheet) -> dict[str, Any]:
         **_exclusions(sheet),
         "savings_banks": _switch(sheet, "savings_banks"),
         "app_only": _switch(sheet, "app_only"),
-        "max_accounts": _max_accounts(sheet),
+        "max_accounts": 1 if _choice(sheet, "no_split") else None,
         "output_format": _choice(sheet, "format"),
     }
 
@@ -48,25 +48,6 @@ def _switch(sheet: Sheet, table: str) -> bool | None:
 def _rate(sheet: Sheet, rule: str) -> float | None:
     tokens = [token for token in sheet.tokens("Ⓡ") if not sheet.says("quoted_rate", token)]
     return next((float(token.value) for token in tokens if sheet.take_cue(rule, token)), None)
-
-
-def _max_accounts(sheet: Sheet) -> int | None:
-    for match in reversed(sheet.find("accounts.number")):
-        token = sheet.token_at(match.start()) or Token(match.start(), "", None, len(match[0]))
-        if sheet.says("accounts.not_a_limit", token) or not sheet.says("accounts.limit", token, wide=True):
-            continue
-        word = WORDS["accounts.one"].sub("1", match[0])
-        value = int(token.value.value if token.symbol else count(word))
-        if token.symbol and value >= 100:  # "2500으로" is a sum.
-            continue
-        sheet.take_cue("accounts.limit", token)
-        sheet.take(*match.span())
-        is_more = match[0] == "another" or sheet.take_cue("accounts.more", token)
-        sign = -1 if sheet.take_cue("accounts.fewer", token) else int(is_more)
-        is_supposed = sheet.find("supposed") or sheet.find("asks_the_difference")
-        used = sheet.context.accounts_used if is_supposed and sign > 0 else None
-        return (used or sheet.context.max_accounts) + sign * value if sign else value
-    return 1 if _choice(sheet, "no_split") else None
 
 
 def _existing(sheet: Sheet) -> Iterator[Existing]:
@@ -191,3 +172,13 @@ def _exclusions(sheet: Sheet) -> dict[str, list[str]]:
             found["exclude_products" if name.products else "exclude_banks"] += name.products or name.banks
             sheet.take(token.at, token.at + 1)
     return {field: list(dict.fromkeys(names)) for field, names in found.items()}
+
+
+def exclude_whatever_is_named(sheet: Sheet, fields: dict[str, Any]) -> bool:
+    """For a message that is known to turn something down, in words that the grammar lacks."""
+    for token in sheet.tokens("ⒷⓉ"):
+        name: Name = token.value
+        fields["exclude_products" if name.products else "exclude_banks"] += name.products or name.banks
+    if not sheet.tokens("ⒷⓉ") and sheet.find("savings_banks_topic"):
+        fields["savings_banks"] = False
+    return bool(sheet.tokens("ⒷⓉ") or sheet.find("savings_banks_topic"))

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Set
 from typing import Any, cast
 
-from triage.desks.parking.reading.limits import read_limits, referred_banks
-from triage.desks.parking.reading.sheet import WORDS, Sheet, Token, is_filler
+from triage.desks.parking.reading import gist
+from triage.desks.parking.reading.limits import exclude_whatever_is_named, read_limits, referred_banks
+from triage.desks.parking.reading.reply import read_reply
+from triage.desks.parking.reading.sheet import WORDS, Sheet, Token
 from triage.desks.parking.reading.types import Changes, Context, Doubt, Intent, Reading, Reference, WhatIf
 from triage.desks.parking.reading.values import read_values
-from triage.language.answers import WORDS as ANSWER_WORDS
-from triage.language.answers import Answer, Sign, find_signs, weigh
-from triage.language.text import blank, rx
-from triage.savings.facts import kind
+from triage.language.linear import Features
+from triage.language.text import rx
 
 _ORDINALS = {
     "첫|1|위|처음|앞|first|^a": 1,
@@ -19,9 +19,7 @@ _ORDINALS = {
     "네|넷|4|fourth": 4,
     "5": 5,
 }
-# Numbers in these are part of the question, not a new deposit.
-_QUESTIONS = {"concept", "product_question", "headline_gap", "why_excluded", "steps", "explain_why"}
-_QUESTIONS |= {"about_question"}
+_BROAD = {"explain_why", "compare", "concept", "product_question", "off_topic", "thanks", "help", "human"}
 _COURTESIES = {"greeting", "thanks", "help"}
 
 
@@ -32,15 +30,20 @@ def read(message: str, context: Context) -> Reading:
     fields = read_limits(sheet)
     _drop_referred(sheet, references, fields)
     intents = _intents(sheet, references)
-    if "off_topic" not in intents:
-        fields["amount"], fields["months"] = read_values(sheet, _needs_explicit_change(sheet, intents))
+    odds = gist.classifier("intent").odds(intent_features(sheet)) if context.amount and context.months else {}
+    found = read_values(sheet, change=odds.get("change", 0.5))
+    if values := {name: value for name, value in found.items() if value is not None}:
+        fields |= values
+        intents.discard("off_topic")
     doubt = _doubt(fields)
     what_if = _what_if(sheet, fields)
-    forgotten = _forgotten(sheet) if "forget" in intents else ()
-    changes = Changes() if forgotten else _changes(fields | _adopted(sheet))
-    answer = _answer(sheet, intents, changes) if context.question else None
     if what_if:
         intents.add("what_if")
+    elif odds and context.plans_shown and not (context.question or values or doubt):
+        intents = _second_opinion(sheet, odds, intents, fields)
+    forgotten = _forgotten(sheet) if "forget" in intents else ()
+    changes = Changes() if forgotten else _changes(fields | _adopted(sheet))
+    answer = read_reply(sheet, intents, changes) if context.question else None
     if (changes.facts or answer) and sheet.find("fact.limit_lift") and not sheet.has_question():
         intents.discard("concept")
     if not (intents or changes or answer or doubt):
@@ -118,6 +121,35 @@ def _intents(sheet: Sheet, references: dict[Token, Reference]) -> set[str]:
     return intents
 
 
+def intent_features(sheet: Sheet) -> Features:
+    found = [name for name in WORDS.names("intent") if sheet.find(f"intent.{name}")]
+    found += [rule for rule in ("ordinal", "that", "drop", "drop_en", "in_the_trade") if sheet.find(rule)]
+    return gist.features(sheet.text, [*found, f"asks {sheet.has_question()}"])
+
+
+def _second_opinion(
+    sheet: Sheet, odds: dict[str, float], intents: set[str], fields: dict[str, Any]
+) -> set[str]:
+    """After the plans, a classifier names the intent that the grammar missed or may have mistaken."""
+    label = max(odds, key=odds.__getitem__)
+    if odds["restart"] < 0.05:
+        intents = intents - {"restart"}  # "공유기 초기화하는 방법 알아?"
+    if odds["change"] + odds["exclude"] < 0.05 and (sheet.has_question() or label == "product_question"):
+        # "마케팅 동의는 뭘 동의하는 거야" agrees to nothing, but "OK 통장 있는데 돼요?" tells of an account.
+        fields |= {"app_only": None, "facts": [each for each in fields["facts"] if ":" in each.fact]}
+        fields |= {"exclude_banks": [], "exclude_products": []}
+    is_open = intents <= _BROAD or (label == "off_topic" and odds[label] > 0.95)
+    is_settled = _changes(fields) or sheet.find("called_off") or _adopted(sheet)
+    least = 0.8 if intents or label == "restart" else 0.4
+    if odds[label] < least or label in ("change", "reply") or not is_open or is_settled:
+        return intents
+    if label == "exclude":
+        return set() if not sheet.find("how_much") and exclude_whatever_is_named(sheet, fields) else intents
+    if label == "explain":
+        label = "explain_calculation" if sheet.find("arithmetic") else "explain_why"
+    return intents if label in intents and label != "off_topic" else {label}
+
+
 def _is_about_a_product(sheet: Sheet, references: Set[str]) -> bool:
     is_asking = sheet.has_question() or bool(sheet.find("tell"))
     if sheet.tokens("Ⓣ") or (sheet.tokens("Ⓑ") and is_asking):
@@ -127,18 +159,9 @@ def _is_about_a_product(sheet: Sheet, references: Set[str]) -> bool:
     return [is_asking, "account" in references, bool(sheet.find("product_detail"))].count(True) > 1
 
 
-def _needs_explicit_change(sheet: Sheet, intents: set[str]) -> bool:
-    """ "네, 50만원은 넣을 수 있어요" answers a question, and "1억 넣어도 보호돼요?" asks one."""
-    if sheet.context.question and ANSWER_WORDS["able"].search(
-        WORDS["leading_correction"].sub("", sheet.text)
-    ):
-        return True
-    is_question = intents & _QUESTIONS or sheet.find("about_a_part")
-    return bool(sheet.context.amount and sheet.context.months and is_question)
-
-
 def _doubt(fields: dict[str, Any]) -> Doubt | None:
-    doubts = [fields.pop(name) for name in ("amount", "months") if isinstance(fields.get(name), Doubt)]
+    doubts = [value for value in fields.values() if isinstance(value, Doubt)]
+    fields |= {name: None for name, value in fields.items() if isinstance(value, Doubt)}
     unnamed = [each for each in fields["existing"] if not each.bank]
     fields["existing"] = [each for each in fields["existing"] if each.bank]
     if fields.pop("unclear_bank", False) or unnamed:
@@ -158,7 +181,8 @@ def _what_if(sheet: Sheet, fields: dict[str, Any]) -> WhatIf | None:
     if sheet.find("asks_the_difference") or (sheet.find("supposed") and sheet.find("one_more")):
         supposed += ["max_accounts", "savings_banks", "app_only", "exclude_banks", "include_banks"]
         supposed += ["exclude_products", "min_rate"]
-    changes = _changes({name: fields.pop(name) for name in supposed})
+    changes = _changes({name: fields[name] for name in supposed})
+    fields |= {name: [] if isinstance(fields[name], list) else None for name in supposed}
     if not (changes or no_bonus):
         return None
     for match in (*no_bonus, *sheet.find("asks_the_difference")):
@@ -177,48 +201,8 @@ def _forgotten(sheet: Sheet) -> tuple[str, ...]:
     return tuple(name for name in WORDS.names("preference") if sheet.find(f"preference.{name}"))
 
 
-def _answer(sheet: Sheet, intents: set[str], changes: Changes) -> Answer | None:
-    question = sheet.context.question or ""
-    text = sheet.unspent()
-    for name in intents - _COURTESIES - {"about_question", "explain_why", "product_question"}:
-        for match in sheet.find(f"intent.{name}"):
-            start, end = sheet.clause(match.start())
-            text = blank(text, start, end)
-    if opener := WORDS["leading_answer"].match(sheet.text):
-        text = opener[0] + text[opener.end() :]
-    if text != sheet.text:
-        text = WORDS["leading_correction"].sub(lambda match: " " * len(match[0]), text)
-    stated = [fact.answer for fact in changes.facts or () if fact.fact == question]
-    for meaning in WORDS.names("newcomer") if kind(question) == "first_customer" else ():
-        for match in WORDS[f"newcomer.{meaning}"].finditer(text):
-            if not sheet.is_asking(match.start()) and not ANSWER_WORDS["unsure"].search(text):
-                sheet.claim(*match.span())
-                stated.append(cast(Answer, meaning))
-    # Whoever asks what the question means hasn't answered it, unless they open with a plain yes or no.
-    signs = [] if "about_question" in intents and "concept" in intents and not opener else find_signs(text)
-    signs = [sign for sign in signs if not _is_about_something_else(sheet, sign)]
-    answer = stated[0] if stated else weigh(text, signs)
-    for sign in signs if answer else ():
-        sheet.claim(sign.start, sign.end)
-    return answer
-
-
-def _is_about_something_else(sheet: Sheet, sign: Sign) -> bool:
-    """ "시간이 없어요" is no answer, but "직장이 없어요" is one to a question on salary."""
-    if sign.weight > 1 or not WORDS["having"].match(sheet.text, sign.start):
-        return False
-    subject, rule = sheet.text[sheet.clause(sign.start)[0] : sign.start], kind(sheet.context.question or "")
-    is_asked_about = any(
-        WORDS[name].search(subject) for name in ("willingness", f"needed_for.{rule}") if name in WORDS.rules
-    )
-    return not (is_asked_about or is_filler(subject))
-
-
 def _last_resort(sheet: Sheet) -> set[str]:
     """A question that nothing else explains is about the open question, the trade, or neither."""
-    for name in WORDS.names("about_plans") if sheet.context.plans_shown else ():
-        if sheet.find(f"about_plans.{name}"):
-            return {name}
     if not sheet.has_question() and not sheet.find("request"):
         return set()
     if sheet.context.question:

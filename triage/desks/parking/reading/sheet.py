@@ -22,7 +22,7 @@ from triage.language.periods import find_periods
 from triage.language.text import blank, normalize, rx
 
 WORDS = Grammar(
-    *(Path(__file__).parent / "words" / f"{name}.toml" for name in ("values", "limits", "intents"))
+    *(Path(__file__).parent / "words" / f"{name}.toml" for name in ("values", "limits", "intents", "cues"))
 )
 REACH = 48  # Characters on each side that can bear on a value; the bound keeps long messages linear.
 MAX_TOKENS = 40  # More names and numbers than this is a pasted table, and picking from it would be a guess.
@@ -85,8 +85,11 @@ class Sheet:
         self._claimed[start:end] = b"\1" * (end - start)
 
     def take(self, start: int, end: int) -> None:
-        """Claim the words of a change, whose clause then can't be the answer to the open question."""
         self.claim(start, end)
+        self.spend(start, end)
+
+    def spend(self, start: int, end: int) -> None:
+        """The clause of a change can't also be the answer to the open question."""
         start, end = self.clause(start)[0], self.clause(end - 1)[1]
         self._spent[start:end] = b"\1" * (end - start)
 

@@ -102,7 +102,9 @@ class Reference:
 class Doubt:
     """Something to ask about. The candidates are won, or months for a code about the period."""
 
-    code: Literal["which_amount", "which_period", "foreign_currency", "under_a_month", "which_bank"]
+    code: Literal[
+        "which_amount", "which_period", "foreign_currency", "under_a_month", "which_bank", "which_count"
+    ]
     candidates: tuple[int, ...] = ()
 
 
