@@ -19,6 +19,7 @@ class LiveCatalog:
             self._catalog = load_catalog(self.path)
         except InvalidInput as error:
             raise ConfigError(str(error)) from error
+        self.revision = self._catalog.revision  # Kept, since working it out takes a millisecond.
 
     def current(self) -> Catalog:
         """The last version of the file that was valid. Costs one `stat` unless the file changed."""
@@ -33,11 +34,10 @@ class LiveCatalog:
         try:
             self._catalog = load_catalog(self.path)
         except InvalidInput as error:
-            log.error(
-                "Keeping catalog %s, since the new one is broken: %r", self._catalog.revision, str(error)
-            )
+            log.error("Keeping catalog %s, since the new one is broken: %r", self.revision, str(error))
         else:
-            log.info("Took up catalog %s", self._catalog.revision)
+            self.revision = self._catalog.revision
+            log.info("Took up catalog %s", self.revision)
 
     def _stamp(self) -> tuple[int, ...] | None:
         try:

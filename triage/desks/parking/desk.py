@@ -47,12 +47,12 @@ class ParkingDesk(Desk[Consultation]):
     async def begin(self, turn: Turn[Consultation]) -> None:
         catalog, say, news = self.catalog.current(), words.texts(turn.language), []
         progress = turn.state.progress
-        if progress.catalog_revision not in (None, catalog.revision):
+        if progress.catalog_revision not in (None, self.catalog.revision):
             turn.state = without_the_unlisted(turn.state, catalog)
             if turn.state.is_ready:
                 news.append(say("notice.rates_changed"))
                 progress.plans_are_current = False
-        progress.catalog_revision = catalog.revision
+        progress.catalog_revision = self.catalog.revision
         if turn.memory.values not in ({}, progress.remembered):
             with custom_span("apply_memory", turn.memory.values):
                 before, turn.state = (

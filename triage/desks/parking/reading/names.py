@@ -104,7 +104,8 @@ def _brands(bank: str) -> set[str]:
 def _keys(name: str, brands: set[str]) -> set[str]:
     """The full name, and what is left without its brand, its edition and the words for "account"."""
     keys = {_compact(name), _compact(rx(r"\(.*?\)").sub("", name))}
-    keys |= {rx(rf"^{_loosely(brands)}(?:뱅크)?|^(?:fi|the|e|m)(?=[가-힣])").sub("", key) for key in keys}
+    prefixes = rx(rf"^{_loosely(brands)}(?:뱅크)?"), rx("^(?:fi|the|e|m)(?=[가-힣])")
+    keys |= {prefix.sub("", key) for key in keys for prefix in prefixes}
     keys |= {rx(r"(?:i{2,3}|\d)(?=통장|저축예금|$)").sub("", key) for key in keys}
     cores = {rx(rf"{WORDS['account'].pattern}{{1,{n}}}$").sub("", key) for key in keys for n in (1, 3)}
     keys |= {core for core in cores if not _is_generic(core)}
