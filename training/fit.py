@@ -7,6 +7,7 @@ that a message sets, and are empty when it leaves them as they are.
 import csv
 from dataclasses import replace
 from datetime import date
+from itertools import chain, islice
 from pathlib import Path
 from typing import get_args
 
@@ -41,35 +42,41 @@ def explanations(numbers, present, total):
     return [cast for cast in found if cast.count("other") == most]
 
 
-def sheets(name):
+def sheets(name, context=None):
     for row in labelled(name):
-        yield row, Sheet(row["message"], CONTEXTS.get(name, CONTEXTS["question"]))
+        yield row, Sheet(row["message"], context or CONTEXTS[name])
+
+
+def restated(context):
+    """A first message with one sum and one period means the same at any later point."""
+    whole = (each for each in sheets("first", context) if each[0]["amount"] and each[0]["months"])
+    return islice((each for each in whole if len(each[1].tokens("ⒶⓃⓅⒹ")) == 2), 0, None, 4)
 
 
 def role_examples(kind):
     """Messages whose label no roles explain, such as "두 배로", teach nothing."""
-    for name, context in CONTEXTS.items():
-        for row, sheet in sheets(name):
-            read_limits(sheet)
-            numbers = roles.numbers(sheet, kind)
-            ways = explanations(numbers, getattr(context, kind), int(row[kind]) if row[kind] else None)
-            for index, right in enumerate(zip(*ways, strict=True)):
-                yield roles.features(sheet, kind, numbers, index), set(right)
+    for row, sheet in chain(*map(sheets, CONTEXTS), restated(CONTEXTS["plans"])):
+        read_limits(sheet)
+        numbers = roles.numbers(sheet, kind)
+        ways = explanations(numbers, getattr(sheet.context, kind), int(row[kind]) if row[kind] else None)
+        for index, right in enumerate(zip(*ways, strict=True)):
+            yield roles.features(sheet, kind, numbers, index), set(right)
 
 
 def intent_examples():
-    for row, sheet in sheets("plans"):
-        yield reader.intent_features(sheet), {row["intent"]}
-    for row, sheet in sheets("question"):
+    for row, sheet in chain(sheets("plans"), sheets("question"), restated(CONTEXTS["plans"])):
         is_change = any(row[kind] for kind in get_args(roles.Kind))
-        yield reader.intent_features(sheet), {"change" if is_change else "reply"}
+        yield reader.intent_features(sheet), {row.get("intent") or ("change" if is_change else "reply")}
 
 
 def examples():
     return {
         **{kind: role_examples(kind) for kind in get_args(roles.Kind)},
         "intent": intent_examples(),
-        "reply": ((reply.features(sheet.text), {row["means"]}) for row, sheet in sheets("replies")),
+        "reply": (
+            (reply.features(sheet.text), {row["means"]})
+            for row, sheet in sheets("replies", CONTEXTS["question"])
+        ),
     }
 
 

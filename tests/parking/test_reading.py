@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import date
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -90,6 +91,26 @@ def test_small_talk_sets_no_value(message):
 def test_what_could_be_two_things_is_asked_about(message, doubt):
     reading = read(message, START)
     assert (reading.doubt, bool(reading.changes), reading.complete) == (doubt, False, False)
+
+
+@pytest.mark.parametrize("context", [START, replace(START, amount=MAN, asked="months"), ASKING, PLANNED])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "{} {}",
+        "{1} {0}",
+        "{} {} 저축은행 빼고",
+        "{}을 {} 맡기고 싶어요",
+        "Recommend an account for {} for {}",
+    ],
+)
+def test_a_plain_request_is_understood_in_full_at_any_point(frame, context):
+    sums = {"10만원": 10, "3천5백": 3500, "1.5억": 15000, "1 billion won": 100_000}
+    periods = {"한 달": 1, "5년": 60, "내년 3월까지": 3, "half a year": 6}
+    for amount, period in product(sums, periods):
+        reading = read(frame.format(amount, period), context)
+        assert (reading.changes.amount, reading.changes.months) == (sums[amount] * MAN, periods[period])
+        assert reading.complete
 
 
 def test_a_verb_that_sounds_like_a_multiple_changes_nothing():

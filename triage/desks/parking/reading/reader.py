@@ -31,7 +31,7 @@ def read(message: str, context: Context) -> Reading:
     _drop_referred(sheet, references, fields)
     intents = _intents(sheet, references)
     odds = gist.classifier("intent").odds(intent_features(sheet)) if context.amount and context.months else {}
-    found = read_values(sheet, change=odds.get("change", 0.5))
+    found = read_values(sheet, change=odds["change"] + odds["exclude"] / 2 if odds else 0.5)
     if values := {name: value for name, value in found.items() if value is not None}:
         fields |= values
         intents.discard("off_topic")

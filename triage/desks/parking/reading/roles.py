@@ -52,7 +52,7 @@ def won(token: Token) -> tuple[int, ...]:
 
 def features(sheet: Sheet, kind: Kind, kin: list[Number], index: int) -> Features:
     """The words around one number, counted for more the nearer they are, and up to the next of its kin."""
-    text, token, context = sheet.text, kin[index].token, sheet.context
+    text, token, context = sheet.unclaimed(), kin[index].token, sheet.context
     at, end, (opens, closes) = token.at, token.at + token.length, sheet.clause(token.at)
     is_first, is_last = index == 0, index == len(kin) - 1
     start = max(at - REACH, 0 if is_first else kin[index - 1].token.at + 1)
@@ -83,15 +83,14 @@ def features(sheet: Sheet, kind: Kind, kin: list[Number], index: int) -> Feature
     left, right = (rx(r"[a-z']+|\S").findall(side) for side in (f"^{text[start:at]}", f"{text[end:stop]}$"))
     close = [f"{''.join(left[-n:])}@" for n in range(1, 5)] + [f"@{''.join(right[:n])}" for n in range(1, 5)]
     place = f"first={is_first} last={is_last}"
-    is_current = getattr(context, kind) in kin[index].values
     traits = [place, f"{place} paired={bool(sheet.tokens('ⓅⒹ' if kind == 'amount' else 'ⒶⓃ'))}"]
-    traits += [_shape(text, kin[index], kind), f"length={min(len(text) // 8, 6)}", f"current={is_current}"]
+    traits += [_shape(text, kin[index], kind), f"length={min(len(text) // 8, 6)}"]
     if len(kin) > 1:
         traits.append(f"{place} largest={max(n.values[0] for n in kin) == kin[index].values[0]}")
     found |= dict.fromkeys([*close, *traits, token.symbol], 1.0)
     found |= dict.fromkeys([*cues, " ".join(cues), *(f"{place} {cue}" for cue in cues)], 2.0)
     # "3개월 뒤에 빼요" sets the period in a first message, and more often asks something in a later one.
-    stage = "known" if getattr(context, kind) else "new"
+    stage = "known" if context.amount and context.months else "new"
     found |= {f"{stage} {name}": weight / 2 for name, weight in found.items()}
     return found | {f"asked={context.asked} {bool(context.question)} {each}": 1.0 for each in traits[2:4]}
 

@@ -104,9 +104,13 @@ class Sheet:
     def unspent(self) -> str:
         return "".join(" " if spent else char for char, spent in zip(self.text, self._spent, strict=True))
 
+    def unclaimed(self) -> str:
+        return "".join(
+            "·" if claimed else char for char, claimed in zip(self.text, self._claimed, strict=True)
+        )
+
     def is_explained(self) -> bool:
-        left = (("·" if claimed else char) for char, claimed in zip(self.text, self._claimed, strict=True))
-        return is_filler("".join(left))
+        return is_filler(self.unclaimed())
 
 
 def is_filler(text: str) -> bool:

@@ -14,7 +14,7 @@ from typing import get_args
 from triage.desks.parking.reading import gist, roles
 from triage.desks.parking.reading.roles import Kind, Number
 from triage.desks.parking.reading.scaling import scaled
-from triage.desks.parking.reading.sheet import Sheet
+from triage.desks.parking.reading.sheet import WORDS, Sheet
 from triage.desks.parking.reading.types import Doubt
 
 LIKELY = 0.6
@@ -37,13 +37,16 @@ class Judged(Number):
 
 def read_values(sheet: Sheet, change: float) -> dict[str, Found]:
     """`change` is how likely the message as a whole is to ask for one."""
-    kinds = {kind: _judge(sheet, kind) for kind in get_args(Kind)}
+    is_plain = _is_plain(sheet)
+    kinds = {kind: _judge(sheet, kind, is_plain) for kind in get_args(Kind)}
     every = [number for numbers in kinds.values() for number in numbers]
+    is_relative = WORDS["relative"].search(sheet.unclaimed()) or any(n.values[0] < 0 for n in every)
     found: dict[str, Found] = {}
     for kind, numbers in kinds.items():
         # Bare digits go to the kind that wants them most.
         own = [n for n in numbers if not any(o.token == n.token and o.idle < n.idle for o in every)]
-        found[kind] = value = _settle(sheet, kind, own, change)
+        present = _present(sheet, kind, own) if own and is_relative else None
+        found[kind] = value = _settle(sheet, kind, own, present, change)
         named = value.candidates if isinstance(value, Doubt) else (value,)
         if change > 0.25 and kind != "max_accounts" and len(named) == 1:
             found[kind] = scaled(sheet, kind, named[0]) or value
@@ -66,18 +69,30 @@ def castings(numbers: Sequence[Number], present: int | None) -> Iterator[tuple[t
             yield cast, (present + step,)
 
 
-def _judge(sheet: Sheet, kind: Kind) -> list[Judged]:
+def _judge(sheet: Sheet, kind: Kind, is_plain: bool) -> list[Judged]:
     kin = roles.numbers(sheet, kind)
+    if is_plain:
+        return [
+            Judged(number.token, number.values, {**dict.fromkeys(SIGNS, 0), "value": 1}) for number in kin
+        ]
     odds = (gist.classifier(kind).odds(roles.features(sheet, kind, kin, n)) for n in range(len(kin)))
     judged = [Judged(number.token, number.values, each) for number, each in zip(kin, odds, strict=True)]
     likeliest = sorted(judged, key=lambda number: number.idle)[:MOST_NUMBERS]
     return [number for number in judged if number in likeliest]
 
 
-def _settle(sheet: Sheet, kind: Kind, numbers: list[Judged], change: float) -> Found:
+def _is_plain(sheet: Sheet) -> bool:
+    """ "3천만원 6개월 추천해줘" needs no classifier. Later on, a lone number may be a reply or a question."""
+    sums, periods = sheet.tokens("Ⓐ"), sheet.tokens("ⓅⒹ")
+    is_later = sheet.context.amount and sheet.context.months and not sheet.find("intent.advise")
+    is_one_each = all(len(each) in ((1,) if is_later else (0, 1)) for each in (sums, periods))
+    return is_one_each and "-" not in sheet.plain and bool(WORDS["plain"].match(sheet.unclaimed()))
+
+
+def _settle(sheet: Sheet, kind: Kind, numbers: list[Judged], present: int | None, change: float) -> Found:
     weighed = [
         (prod(number.odds[role] for number, role in zip(numbers, cast, strict=True)), cast, totals)
-        for cast, totals in castings(numbers, _present(sheet, kind, numbers))
+        for cast, totals in castings(numbers, present)
     ]
     odds: dict[Totals, float] = defaultdict(float)
     for weight, _, totals in weighed:
@@ -101,10 +116,8 @@ def _settle(sheet: Sheet, kind: Kind, numbers: list[Judged], change: float) -> F
 
 
 def _present(sheet: Sheet, kind: Kind, numbers: list[Judged]) -> int | None:
-    """What "more" and "less" start from, in a message that has some word for them."""
+    """What "more" and "less" start from."""
     context = sheet.context
-    if not (numbers and (sheet.find("relative") or numbers[0].values[0] < 0)):
-        return None
     if kind == "amount" and context.amount_before and sheet.says("instead_of_a_sum", numbers[-1].token):
         return context.amount_before
     if kind == "max_accounts" and sheet.find("one_more") and context.accounts_used:
