@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 def chat(
-    desk: Annotated[str, typer.Option(metavar="KEY", help="The desk to talk to.")] = "parking",
+    desk: Annotated[
+        str | None,
+        typer.Option(metavar="KEY", help="The desk to talk to: by default the memory's, or parking."),
+    ] = None,
     memory: Annotated[str | None, typer.Option(metavar="ID", help="Start from what is remembered.")] = None,
 ) -> None:
     """Talk to a desk in the terminal. /reset starts over; /quit or Ctrl-D ends."""
@@ -23,13 +26,12 @@ def chat(
     from triage.settings import load_settings, slips
 
     engine = build_engine(load_settings())
-    engine.team(desk)
     # The loop runs only during a turn, so Ctrl-C at the prompt needs no care.
     with asyncio.Runner() as runner:
         runner.run(engine.__aenter__())
         try:
-            if memory:
-                runner.run(engine.memory(memory))
+            usual = runner.run(engine.memory(memory))["desk"] if memory else engine.default_desk
+            desk = engine.team(desk or usual).desk.key
             notice = "an LLM writes some answers, marked AI" if engine.llm else "no LLM is used"
             typer.secho("\n".join([*slips(), f"{desk} · model {engine.model_name}: {notice}"]), dim=True)
             session_id = None
