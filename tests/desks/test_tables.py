@@ -100,3 +100,14 @@ def test_time_rows_and_size_are_capped(load, monkeypatch):
     monkeypatch.setattr(tables, "MAX_SECONDS", 0.02)
     with pytest.raises(InvalidInput, match="took over"):
         load().query(f"{FOREVER} SELECT count(*) FROM n")
+
+
+@pytest.mark.parametrize("price", ["₩1,200", "1,200원", "￦1,200", "\\1,200", "KRW 1,200", "1,200 원"])
+def test_won_settles_that_a_comma_groups_thousands(load, price):
+    assert [row["금액"] for row in rows(load(f"상품;금액\n컵;{price}\n접시;3,000"))] == [1200, 3000]
+
+
+@pytest.mark.parametrize("price", ["1,200", "€1,200"])
+def test_without_won_such_a_comma_stays_doubtful(load, price):
+    with pytest.raises(InvalidInput, match="can be read in two ways"):
+        load(f"상품;금액\n컵;{price}")

@@ -21,6 +21,7 @@ _DATE_COLUMN = r"(?:^|_)(?:date|day)(?:_|$)|_(?:on|at)$|(?:일|일자|일시|날
 _UNIT = r"\W*|[(\[]\D*[)\]]|원|개|건|명|kg|g|cm|mm|KRW|USD"
 _TOTAL = r"(?i)(?:grand |sub)?totals?:?|sum|[합총소] ?계"
 _CURRENCY = r"(?i)[₩$€£\\원]|krw|usd|eur|[\s']"
+_WON = r"(?i)[₩￦\\원]|krw"  # Korean Windows saves ₩ as a backslash.
 _POINT = r"[+-]?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4})?(?:(?<=\d)|(?=\.))(?:\.\d+)?(?:[eE][+-]\d\d)?"
 _DAY = r"(\d{1,4}) ?[-./년] ?(\d\d?) ?[-./월] ?(\d{1,4})[.일]?(?:[ T](\d\d?:\d\d.*))?"
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
@@ -132,12 +133,13 @@ def _date(text: str, day_first: bool) -> str | None:
 
 def _numbers(texts: list[str], delimiter: str) -> list[dict[str, Value]]:
     """The column read with a decimal point, and with a decimal comma where that is likely."""
+    is_won = any(re.search(_WON, text) for text in texts) and not any("." in text for text in texts)
     point, comma = (
         {text: number for text in texts if (number := _number(text.translate(marks))) is not None}
         for marks in ({}, str.maketrans(",.", ".,"))
     )
     readings: list[dict[str, Value]] = [{**point}, {**comma}]
-    return readings if delimiter == ";" or len(comma) > len(point) else readings[:1]
+    return readings if (delimiter == ";" and not is_won) or len(comma) > len(point) else readings[:1]
 
 
 def _number(text: str) -> int | float | None:
