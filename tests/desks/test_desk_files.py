@@ -12,6 +12,14 @@ from triage.language.routing import Router
 
 GUIDE = (Path(__file__).parents[2] / "docs/desks.md").read_text(encoding="utf-8")
 LIBRARY, ORDERS = re.findall(r"(?s)```toml\n(.*?)```", GUIDE)
+KOREAN_LIBRARY = """title = "도서관"
+[specialists.loans]
+examples = ["책을 빌리고 싶어요", "대출 연장해 주세요", "책이 연체됐어요", "반납은 어디서 해요"]
+reply = "대출 기간은 2주입니다."
+[specialists.rooms]
+examples = ["스터디룸 예약하고 싶어요", "오늘 빈 방 있나요", "조용히 공부할 곳", "단체로 쓸 방"]
+reply = "창구에서 예약하세요."
+"""
 FIRE = '[specialists.fire]\nurgent = true\nexamples = ["I smell smoke", "fire"]\nreply = "Get out."\n'
 
 
@@ -150,3 +158,58 @@ async def test_a_desk_that_is_still_fitting_delays_no_other(desk, start, monkeyp
     assert not any(task.done() for task in waiting)
     fitted.set()
     assert {reply.agent for reply in await asyncio.gather(*waiting)} == {"loans"}
+
+
+@pytest.mark.parametrize(
+    ("file", "opening", "strangers", "follow_ups", "rooms"),
+    [
+        (
+            LIBRARY,
+            "can I renew a book?",
+            [
+                "what is the weather today?",
+                "book a flight to Paris",
+                "I want to order a pizza",
+                "tell me a joke",
+            ],
+            [
+                "for how long?",
+                "is there a fee?",
+                "can I do it online?",
+                "what about DVDs?",
+                "only two weeks?",
+                "do I need my card?",
+                "thank you very much",
+                "Harry Potter",
+                "I lost a book",
+            ],
+            ["book a room", "can I reserve a room for tomorrow?", "I'd like to reserve"],
+        ),
+        (
+            KOREAN_LIBRARY,
+            "책 연장돼요?",
+            ["오늘 날씨 어때요?", "파리행 비행기 예약하고 싶어요", "피자 먹고 싶어요", "주차는 어디서 해요"],
+            [
+                "얼마나 걸려요?",
+                "몇 권까지 돼요?",
+                "그건 왜 그래요?",
+                "회원증 있어야 하나요",
+                "네 감사합니다",
+                "내일 반납하려고요",
+            ],
+            ["방 있어요?", "내일 스터디룸 예약할래요", "예약하고 싶어요"],
+        ),
+    ],
+    ids=["en", "ko"],
+)
+async def test_a_small_desk_goes_by_the_subject(desk, start, file, opening, strangers, follow_ups, rooms):
+    engine = await start(desk(file))
+    first = dict.fromkeys(strangers, "front_desk") | dict.fromkeys(rooms, "rooms")
+    assert {text: (await engine.chat(text)).agent for text in first} == first
+    later = first | dict.fromkeys(follow_ups, "loans")
+    assert {text: (await talk(engine, opening, text))[1].agent for text in later} == later
+
+
+async def test_a_new_subject_takes_no_forbidden_way_back(desk, start):
+    engine = await start(desk(f"{LIBRARY}handoffs = []"))
+    assert (await talk(engine, "reserve a study room", "what is the weather today?"))[1].agent == "rooms"

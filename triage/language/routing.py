@@ -18,6 +18,7 @@ from triage.language.text import normalize
 
 _SLACK = 0.25  # 1 / 2C, for an SVM with C = 2.
 _MOST_CLAUSES = 30
+_FEW_EXAMPLES = 30  # Too few for a route to learn which of their words are beside the point.
 
 _CLAUSE_END = r"[.,;!?\n]+|\b(?:and|but|also)\b|(?<=[가-힣][고데])\s|(?<=지만)\s"
 # What any follow-up may say, whatever its subject.
@@ -28,6 +29,25 @@ _VAGUE = (
     r"|(?:어제|오늘|며칠|아[프파픈픕]|통증|심[하해한]|도움|괜찮|먹어도|필요)\w*|얼마나 (?:오래 )?걸\w+)\b"
 )
 _ADDING = r"\b(?:too(?! (?:much|bad))|also|as well)\b|(?<=[가-힣])(?<![래어아해])(?:도|까지)\b"
+# Said of any subject: when, where, who, and that it is wanted.
+_GENERAL = (
+    r"\b(?:today|tomorrow|tonight|yesterday|now|morning|afternoon|evening|next|some\w*|any\w*|like"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|just|from|not|don|[ap]m|\d+"
+    r"|오늘\w*|내일\w*|어제\w*|지금|오[전후]\w?|\w요일\w*|어디\w*|싶\w*|하고(?:싶\w*)?|해\s?[주줘]\w*)\b"
+)
+# What is booked or bought is the subject, not the booking.
+_ERRAND = r"\b(?:book|reserve|order|buy)(?= (?:an?|the|me|us|some|my)\b)|(?:예약|예매|주문|구매)\w*"
+# Pointing back, courtesies, and what people ask of any service.
+_FOLLOWING_UP = (
+    r"\b(?:it|its|that|this|they|them|those|these|then|else|instead|(?:what|how) about|what (?:if|happens)"
+    r"|thanks?|sorry|great|good|sure|understand|repeat|(?:do|must|should) (?:i|we)|(?<!is )(?<!are )there"
+    r"|fees?|fines?|costs?|price|pay|charge|free|limit|max\w*|many|late|early|open|close|hours?|times?|twice"
+    r"|bring|allowed|possible|online|cancel|change|extend|people"
+    r"|그(?:거|건|게|걸|것|럼|러면)\w*|이[거건게걸]\w*|거기\w*|감사\w*|고[맙마]\w*|알겠\w*"
+    r"|\w* ?[명번권개](?:이?요|까지\w*))\b"
+    r"|요금|비용|가격|[무유수]료|연체|얼마|기간|시간|몇|최대|제한|준비|가져"
+    r"|온라인|취소|변경|연장|가능|늦|[도야] ?[돼되하해]"
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +55,8 @@ class Route:
     examples: Sequence[str]
     patterns: Sequence[re.Pattern[str]] = ()
     urgent: bool = False
+    about: str = ""
+    """What else is written of it. It routes nothing, but a follow-up may pick up its words."""
 
 
 class Router:
@@ -63,6 +85,9 @@ class Router:
         close = _best(classifier.scores(text), 1 if named > 3 else 1.6) if named else []
         if urgent := [key for key in matched + close + parts if self._routes[key].urgent]:
             return urgent[0]
+        chance = {key for key in ranked if scores.get(key, 0) > 0 and self._fits_by_chance(text, key)}
+        scores = {key: score for key, score in scores.items() if key not in chance}
+        parts = [key for key in parts if key not in chance]
         whole = _best(scores, 1)
         if current is not None:
             # "I'm dizzy too" is more of the same emergency, unless the message also takes something back.
@@ -73,10 +98,40 @@ class Router:
             whole = _best(scores, 2 if self._routes[current].urgent else 1.3)
         return next(iter(matched + whole + parts), None)
 
+    def is_off_subject(self, message: str, current: str) -> bool:
+        """Whether a message that fits no route is plainly about something else, rather than a follow-up."""
+        route, text = self._routes[current], normalize(message)
+        is_fragment = len(words(text)) < (3 if text.isascii() else 2)
+        if not _is_small(route) or is_fragment or re.search(_FOLLOWING_UP, text):
+            return False
+        named = _stems(re.sub(_VAGUE, "", re.sub(_ERRAND, "", text)))
+        return bool(named) and named.isdisjoint(_stems(normalize(" ".join([*route.examples, route.about]))))
+
+    def _fits_by_chance(self, text: str, key: str) -> bool:
+        """Whether the message names a subject, and only its other words resemble the route's examples."""
+        route = self._routes[key]
+        if not _is_small(route):
+            return False
+        takes_errands = sum(bool(re.search(_ERRAND, normalize(each))) for each in route.examples) > 1
+        named = _named(text if takes_errands else re.sub(_ERRAND, "", text))
+        return bool(named) and self._fitted[0].scores(" ".join(named))[key] < 0.5
+
     @cached_property
     def _fitted(self) -> tuple["_Classifier", set[str]]:
         examples = [(normalize(text), key) for key, route in self._routes.items() for text in route.examples]
         return _Classifier(examples), {thing for text, _ in examples for thing in things_lacked(text)}
+
+
+def _is_small(route: Route) -> bool:
+    return len(route.examples) < _FEW_EXAMPLES and not route.urgent
+
+
+def _named(text: str) -> list[str]:
+    return keywords(re.sub(_GENERAL, "", text))
+
+
+def _stems(text: str) -> set[str]:
+    return {word[: 4 if word.isascii() else 2].removesuffix("s") for word in _named(text)}
 
 
 def _subject(text: str) -> str:

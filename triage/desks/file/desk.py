@@ -87,6 +87,8 @@ class FileDesk(Desk[NoState]):
             turn.work = await self._fitting_agent(turn)
         if turn.work and (step := self._next_hop(turn.agent, turn.work)):
             return HandOff(step, "fits the examples")
+        if self._is_off_subject(turn) and self._next_hop(turn.agent, FRONT_DESK):
+            return HandOff(FRONT_DESK, "fits nobody")
         return Say(self._answer(turn))
 
     async def _fitting_agent(self, turn: Turn[NoState]) -> str | None:
@@ -97,6 +99,13 @@ class FileDesk(Desk[NoState]):
         enough = 0.3 if fitting == FRONT_DESK else 0.6
         is_follow_up = index and fitting not in self._urgent and index.search(turn.message, 1, enough)
         return None if is_follow_up else fitting
+
+    def _is_off_subject(self, turn: Turn[NoState]) -> bool:
+        if turn.work or turn.handoffs or turn.agent == FRONT_DESK:
+            return False
+        index = self._documents.get(turn.agent)
+        is_answered = index and index.search(turn.message, 1, 0.3)
+        return not is_answered and self._router.is_off_subject(turn.message, turn.agent)
 
     def _next_hop(self, here: str, target: str) -> str | None:
         """Straight there if that is allowed, else by way of the front desk, else nowhere."""
@@ -168,7 +177,8 @@ class FileDesk(Desk[NoState]):
             [passage.title for passage in self._documents[key].passages] if key in self._documents else []
         )
         about = [text for text in (*agent.name.values(), agent.description, *titles) if text]
-        return Route(agent.examples or about, agent.patterns, agent.urgent)
+        written = " ".join([*about, agent.instructions, *agent.reply.values()])
+        return Route(agent.examples or about, agent.patterns, agent.urgent, written)
 
 
 def _titles(index: Index, language: str) -> str:
