@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from triage.errors import Busy, InvalidInput, NotFound, TriageError, Unavailable
 from triage.messages import cause
 
-_STATUS = {InvalidInput: 400, NotFound: 404, Busy: 409, Unavailable: 503}
+_STATUS = {NotFound: 404, InvalidInput: 400, Busy: 409, Unavailable: 503}  # The first that fits.
 _CODES = {400: "invalid_input", 401: "unauthorized", 404: "not_found", 405: "method_not_allowed"}
 
 

@@ -23,6 +23,12 @@ class NotFound(TriageError):
     code = "not_found"
 
 
+class UnknownProduct(NotFound, InvalidInput):
+    """Not found, and also one bad value among a saver's, which a consultation refuses like the others."""
+
+    code = "unknown_product"
+
+
 class Busy(TriageError):
     """The caller must wait for the session's other messages."""
 

@@ -141,7 +141,7 @@ def test_of_either_or_bonuses_the_breakdown_credits_the_one_that_is_paid():
         ({"days": 3}, "either months or days"),
         ({"rate": 2, "payout": "end"}, "either product_id"),
         ({"product_id": None, "rate": 2}, "both rate and payout"),
-        ({"product_id": None, "rate": -1, "payout": "end"}, "rate must be"),
+        ({"product_id": None, "rate": -1, "payout": "end"}, "rate must not be negative"),
         ({"product_id": None, "rate": 250, "payout": "end"}, "rate must be"),
         ({"product_id": None, "rate": 1.23456, "payout": "end"}, "four decimals"),
     ],

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from triage.errors import InvalidInput
+from triage.errors import InvalidInput, UnknownProduct
 from triage.savings import facts, law, rates
 from triage.savings.calendar import business_day, next_opening
 from triage.savings.catalog import Catalog, Product
@@ -200,4 +200,4 @@ def _check_names(catalog: Catalog, saver: Saver) -> None:
         if facts.kind(fact) in facts.PER_INSTITUTION and facts.subject(fact) not in banks:
             raise InvalidInput(f"answers: {fact!r} must name a bank of the catalog", code="unknown_fact")
     if unknown := set(saver.excluded_products) - {product.id for product in catalog.products}:
-        raise InvalidInput(f"no product has the id {min(unknown)!r}", code="unknown_product")
+        raise UnknownProduct(f"no product has the id {min(unknown)!r}")

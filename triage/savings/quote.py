@@ -58,7 +58,7 @@ class Quote(BaseModel):
 
 def quote(catalog: Catalog, request: QuoteRequest, today: date) -> Quote:
     """Price an account opened today, whoever may open it."""
-    _check_range("amount", request.amount, MAX_AMOUNT)
+    check_range("amount", request.amount, 1, MAX_AMOUNT)
     balances, end = [(today, request.amount)], _end(request, today)
     match request:
         case QuoteRequest(product_id=str(product_id), rate=None, payout=None):
@@ -67,37 +67,46 @@ def quote(catalog: Catalog, request: QuoteRequest, today: date) -> Quote:
             facts = product.facts if request.assume == "all" else frozenset()
             return _report(earn(product, facts, balances, end))
         case QuoteRequest(product_id=None, rate=Decimal() as rate, payout=payout) if payout:
-            _check_rate(rate)
+            check_rate("rate", rate)
             return _report(earn_flat(rate, payout, balances, end))
     raise InvalidInput("give either product_id, or both rate and payout")
 
 
 def _end(request: QuoteRequest, today: date) -> date:
     if request.months is not None and request.days is None:
-        return add_months(today, _check_range("months", request.months, MAX_MONTHS))
+        check_range("months", request.months, 1, MAX_MONTHS)
+        return add_months(today, request.months)
     if request.days is not None and request.months is None:
-        return today + timedelta(_check_range("days", request.days, MAX_DAYS))
+        check_range("days", request.days, 1, MAX_DAYS)
+        return today + timedelta(request.days)
     raise InvalidInput("give the period as either months or days")
 
 
-def _check_range(name: str, value: int, most: int) -> int:
-    if value <= 0:
-        raise InvalidInput(f"{name} must be more than zero")
+def check_range(name: str, value: int | Decimal, least: int, most: int) -> None:
+    if value < least:
+        floor = "be more than zero" if least else "not be negative"
+        raise InvalidInput(f"{name} must {floor}", code=f"{name}_too_small")
     if value > most:
-        raise InvalidInput(f"{name} must be at most {most:,}")
-    return value
+        raise InvalidInput(f"{name} must be at most {most:,}", code=f"{name}_too_large")
 
 
-def _check_rate(rate: Decimal) -> None:
-    if not 0 <= rate <= MAX_RATE or rate != round(rate, 4):
-        raise InvalidInput(f"rate must be an annual percent from 0 to {MAX_RATE}, with at most four decimals")
+def check_rate(name: str, rate: Decimal) -> None:
+    check_range(name, rate, 0, MAX_RATE)
+    if rate != round(rate, 4):
+        raise InvalidInput(f"{name} may have at most four decimals", code=f"{name}_too_precise")
 
 
 def _check_limits(product: Product, amount: int) -> None:
     if amount < product.min_balance:
-        raise InvalidInput(f"amount is below the minimum of {product.name}, {product.min_balance:,} won")
+        raise InvalidInput(
+            f"amount is below the minimum of {product.name}, {product.min_balance:,} won",
+            code="amount_too_small",
+        )
     if product.max_balance is not None and amount > product.max_balance:
-        raise InvalidInput(f"amount is above the maximum of {product.name}, {product.max_balance:,} won")
+        raise InvalidInput(
+            f"amount is above the maximum of {product.name}, {product.max_balance:,} won",
+            code="amount_too_large",
+        )
 
 
 def quoted_parts(interest: Interest) -> list[QuotedPart]:

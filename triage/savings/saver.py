@@ -6,10 +6,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, StrictInt, model_validator
 
-from triage.errors import InvalidInput
 from triage.savings import law
 from triage.savings.catalog import MAX_RATE
-from triage.savings.quote import MAX_AMOUNT, MAX_MONTHS
+from triage.savings.quote import MAX_AMOUNT, MAX_MONTHS, check_range, check_rate
 
 MAX_ACCOUNTS = 10
 MAX_GAP_DAYS = 250
@@ -46,22 +45,12 @@ class Saver(BaseModel):
 
     @model_validator(mode="after")
     def _is_in_range(self) -> Self:
-        _check("amount", self.amount, 1, MAX_AMOUNT)
-        _check("months", self.months, 1, MAX_MONTHS)
-        _check("max_accounts", self.max_accounts, 1, MAX_ACCOUNTS)
-        _check("opening_gap_days", self.opening_gap_days, 0, MAX_GAP_DAYS)
-        _check("current_rate", self.current_rate, 0, MAX_RATE)
-        _check("min_rate", self.min_rate or 0, 0, MAX_RATE)
+        check_range("amount", self.amount, 1, MAX_AMOUNT)
+        check_range("months", self.months, 1, MAX_MONTHS)
+        check_range("max_accounts", self.max_accounts, 1, MAX_ACCOUNTS)
+        check_range("opening_gap_days", self.opening_gap_days, 0, MAX_GAP_DAYS)
+        check_rate("current_rate", self.current_rate)
+        check_range("min_rate", self.min_rate or 0, 0, MAX_RATE)
         for won in self.existing.values():
-            _check("existing", won, 0, MAX_AMOUNT)
-        if self.current_rate != round(self.current_rate, 4):
-            raise InvalidInput("current_rate may have at most four decimals", code="current_rate_too_precise")
+            check_range("existing", won, 0, MAX_AMOUNT)
         return self
-
-
-def _check(name: str, value: int | Decimal, least: int, most: int) -> None:
-    if value < least:
-        floor = "be more than zero" if least else "not be negative"
-        raise InvalidInput(f"{name} must {floor}", code=f"{name}_too_small")
-    if value > most:
-        raise InvalidInput(f"{name} must be at most {most:,}", code=f"{name}_too_large")
