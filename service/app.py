@@ -14,6 +14,7 @@ from service.monitoring import Metrics, Observer, log_as_json
 from service.problems import Problem, answer_errors
 from service.routes import chat, memory, operator, parking, site
 from triage.desks import load_desks
+from triage.desks.parking.desk import ParkingDesk
 from triage.engine import Engine
 from triage.savings.live import LiveCatalog
 from triage.settings import Settings, load_settings
@@ -38,7 +39,10 @@ def create_app(engine: Engine) -> FastAPI:
         redoc_url=None,
     )
     app.state.engine, app.state.metrics = engine, Metrics()
-    app.state.catalog = LiveCatalog(engine.settings.catalog)
+    desk = engine.desks.get("parking")
+    app.state.catalog = (
+        desk.catalog if isinstance(desk, ParkingDesk) else LiveCatalog(engine.settings.catalog)
+    )
     for routes in (chat, memory, parking, operator, site):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=site.STATIC))
