@@ -5,7 +5,7 @@ from typing import Any
 from triage.language.text import rx
 from triage.savings.facts import institution
 from triage.savings.importing.listings import Listing
-from triage.savings.importing.phrases import ages_in, facts_in, lines, ranges
+from triage.savings.importing.phrases import ages_in, facts_in, lines, ranges, statements
 
 _BY_NAME = {
     "group": r"모임|동호회|커플",
@@ -21,7 +21,9 @@ _BY_TARGET = {
         |농업인|어업인|라이더|프리랜서|소상공인""",
     "other": r"""대상자|수급|수령|미성년|청소년|어린이|아동|자녀|부모|임산부|장애인|유공자|조합원|여성|남성
         |주민(?!등록)|시민|도민|서민|대출|추천|초대|당첨|선정|받은|중인|(?<![및,·/내])(?<!또는)외국인
-        |(?<!국내)(?<!국내에)거주하는
+        |(?<=[가-힣])(?<![비및는상의한국된])(?<![민개국]인)(?<!국내)(?<!국내에)(?<!국에)거주
+        |(?<!전)지역|소재|관내|[구군]민|다문화|신혼|한부모|무주택|(?<!뱅킹)(?<!앱)회원(?!가입)
+        |(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남청]|전[북남라]|경[북남상]|제주)(?!.{0,4}(?:은행|뱅))
         # Any other "those who …", unless all they do is sign up.
         |(?<![없또])(?<!이용하|사용하|거주하|가입하|개설하|거래하|신규하|희망하|하고있|명확인|지고있)(?<![스킹]에가입)
          [는둔된](?:실명|개인|고객|만\d|자|분)""",
@@ -34,6 +36,10 @@ _EXCLUDED = r"""\([^()]*(?:제외|불가|포함|제한[^없])[^()]*\)
     | \(?(?:단,)?(?:외국인|미성년자|법인)(?:은|는|도|의경우|(?:가입)?가능).* | (?:비거주)?외국인외
     | (?<=제한없음)\(.* | (?:(?<=[,/)])|^|단,)(?:(?!개인(?!사업))[^()/]){0,80}
       (?:제외|불가|제한(?!없))[^()/]*"""
+# Outside its own field, who may open it is said in so many words.
+_ONLY = r"""^[•※]*가입(?:대상|자격)[:은는]*(.+)
+    |^(.+?)(?:(?:(?<![서로좌개])만|에한[해하]여?|에게만)(?:신규|가입|개설|판매)+(?:[이가]?가능|할수|$)
+    |(?<=세이[상하])가입가능$|에한함$|(?:전용|한정|대상)(?:상품|통장)?(?:입니다|임)?$)"""
 _PAYOUTS = {  # The least frequent first: it earns least.
     "end": r"만기|해지시",
     "yearly": r"(?<!반)[연년](?:1회|지급)|매년",
@@ -52,13 +58,15 @@ def read_access(listing: Listing) -> dict[str, Any]:
         for line in who
         if line[0] != "※" or line == who[0] or rx("[하상]만가입").search(line)
     )
+    only = _only_for(listing)
     text, ways = "|".join(who), "".join(lines(listing.channels))
     # Later ages are rules for other ways to sign up.
-    ages = {age.partition(":")[0]: age for age in reversed(ages_in(allowed)[:2])}
+    ages = {age.partition(":")[0]: age for age in reversed(ages_in(allowed)[:2] + ages_in(only)[:2])}
     parent = rx(r"(?:통장|계좌|예금)[을를]?(?:보유|가입)(?:한|중|고객|하고)(?!이력)").search(allowed)
+    first = [fact for fact in facts_in(f"{allowed}|{only}") if fact == "first_customer"]
     fields: dict[str, Any] = {
-        "restricted_to": _restriction(listing, allowed),
-        "requires": [*reversed(ages.values()), *(f for f in facts_in(allowed) if f == "first_customer")],
+        "restricted_to": _restriction(listing, allowed) or _target(only),
+        "requires": [*reversed(ages.values()), *first],
         "needs_parent": bool(parent),
         "channel": _channel(ways),
     }
@@ -73,14 +81,29 @@ def read_payout(text: str) -> str | None:
     return next((payout for payout, words in _PAYOUTS.items() if rx(words).search(text)), None)
 
 
-def _restriction(listing: Listing, allowed: str) -> str | None:
-    name = "".join(lines(listing.name))
+def _only_for(listing: Listing) -> str:
+    texts = listing.rates, listing.notes, listing.who_limited[:200]
+    parts = [part for text in texts for line in statements(text) for part in line.split(",")]
+    found = [
+        rx(_ONLY).search(part)
+        for part in parts
+        if not rx("우대|금리|이율|%|과세|수수료|카드|보호|이벤트|혜택").search(part)
+    ]
+    return "|".join(rx(_EXCLUDED).sub("", who[1] or who[2]).lstrip("•※") for who in found if who)
+
+
+def _target(allowed: str) -> str | None:
     for restriction, words in _BY_TARGET.items():
         if rx(words).search(allowed):
             return restriction
     individuals = rx("개인(?!사업|기업)|제한없|누구나").search(allowed)
-    if rx("사업자|법인|기업|단체").search(allowed) and not individuals:
-        return "business"
+    return "business" if rx("사업자|법인|기업|단체").search(allowed) and not individuals else None
+
+
+def _restriction(listing: Listing, allowed: str) -> str | None:
+    name = "".join(lines(listing.name))
+    if target := _target(allowed):
+        return target
     if rx("모임[장원]").search(listing.rates + listing.notes):
         return "group"
     if "도전" in listing.limit:

@@ -55,6 +55,14 @@ def dates_in(line: str) -> dict[str, date]:
     return days
 
 
+def every_date(line: str) -> list[date]:
+    days = []
+    for year, month, day in rx(_DATE).findall(_with_days(line)):
+        with suppress(ValueError):
+            days.append(date(2000 + int(year) % 100, int(month), int(day)))
+    return days
+
+
 def with_year(line: str, year: int) -> str:
     """A deadline that names no year is taken to be in this one."""
     if rx(_DATE).search(_with_days(line)):

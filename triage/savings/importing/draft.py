@@ -13,6 +13,7 @@ from triage.savings.importing.phrases import INTEREST, Range, lines, ranges
 from triage.savings.rates import bonus_days, schedule, top_rate
 
 INCLUDES = "the tiers are taken to include the bonuses"
+EXCEED = "the bonuses exceed the published top rate, so none is counted"
 
 
 @dataclass
@@ -30,6 +31,10 @@ class Draft:
     def flatten(self, reason: str, rate: Decimal) -> None:
         self.fields |= {"tiers": [{"rate": rate}], "tiering": "marginal"}
         self.doubts[reason] = "tiers_missing"
+
+    def close(self, reason: str) -> None:
+        self.fields["restricted_to"] = "other"
+        self.doubts[reason] = None
 
     def replace_bonuses(self, items: list[Fields], reason: str, caveat: Caveat) -> None:
         """The reason is recorded only if something changes."""

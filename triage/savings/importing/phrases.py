@@ -95,6 +95,12 @@ def lines(text: str) -> list[str]:
     return [line for line in _name_the_rest(text).split("\n") if line.strip("•※")]
 
 
+def statements(text: str) -> list[str]:
+    """The `lines`, with a bare title such as 판매기간 joined to the line below it."""
+    title = r"(?m)^([^\d\n]{0,12}(?:기간|기한|한도|가입대상|종료일)[:)\]]*)\n•?"
+    return rx(title).sub(r"\1", "\n".join(lines(text))).splitlines()
+
+
 def _name_items(match: Match[str]) -> str:
     """In ①과 ② the numbers refer to items of a list, and start none."""
     numbers = rx(r"[()\s]").sub("", unicodedata.normalize("NFKC", match[0]))

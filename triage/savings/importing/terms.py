@@ -12,8 +12,10 @@ from triage.savings.facts import institution, kind
 from triage.savings.importing.access import read_access, read_payout
 from triage.savings.importing.bonuses import EXCLUSIVE, Block, Bonuses, bonus_fields, read_bonuses
 from triage.savings.importing.clauses import RATE, Clause, clauses, rates_in
+from triage.savings.importing.closures import heed_closures
 from triage.savings.importing.dates import ENDED
-from triage.savings.importing.draft import INCLUDES, Draft, peak, top_range
+from triage.savings.importing.draft import EXCEED, INCLUDES, Draft, peak, top_range
+from triage.savings.importing.expiry import heed_expiry
 from triage.savings.importing.leftovers import heed_leftovers
 from triage.savings.importing.limits import WHOLE, Fields, narrow
 from triage.savings.importing.listings import NAVER, Listing
@@ -31,7 +33,6 @@ _ONLY_IF = r"(?:고객|회원)기준|없으면|충족|필수|실적이?없|고�
 _HINTS_AT_MORE = r"우대|최고(?:금리|이율)|기간(?:별|에따)|(?:일|개월)이상"
 _WITH_BASE = r"기본[가-힣]{0,4}(?<!미)포함|(?:시|경우|고객)연[\d.]+%(?:로|를)?적용"
 _GAPS = "the tiers leave gaps or overlap"
-_EXCEED = "the bonuses exceed the published top rate, so none is counted"
 _NONE = r"[•※-]*(?:[가-힣]{0,8}없음|無|[x-])?\.?"
 
 
@@ -55,9 +56,11 @@ def read_product(listing: Listing, as_of: date) -> Product:
         draft.flatten("every tier is above the published base rate, so they may include bonuses", base)
     keep_to_top_range(draft, blocks)
     heed_leftovers(draft, blocks, explained)
-    if draft.doubts.keys() & {_GAPS, _EXCEED} or peak(draft.product()) < listing.top:
+    if draft.doubts.keys() & {_GAPS, EXCEED} or peak(draft.product()) < listing.top:
         _keep_under_every_row(draft, blocks[0])
+    heed_expiry(draft)
     _note_the_rest(draft, "|".join(chain(*blocks)))
+    heed_closures(draft)
     return draft.product()
 
 
@@ -228,7 +231,7 @@ def _choose_reading(draft: Draft, found: Bonuses, every_line: list[str]) -> None
     elif max(draft.tier_rates) == top > draft.listing.base and reached not in rates_in(every_line):
         _take_out_of_tiers(draft, found, reached - top)
     else:
-        draft.doubts[_EXCEED] = "bonus_terms_unclear"
+        draft.doubts[EXCEED] = "bonus_terms_unclear"
 
 
 def _take_out_of_tiers(draft: Draft, found: Bonuses, size: Decimal) -> None:
