@@ -38,7 +38,7 @@ def import_lists(
     """Write a catalog from published product lists."""
     from triage.savings.catalog import load_catalog
     from triage.savings.importing.listings import read_listings
-    from triage.savings.importing.refresh import refresh, warnings
+    from triage.savings.importing.refresh import refresh, refuse_future_dates, warnings
     from triage.savings.importing.review import save_catalog
 
     target = out or into
@@ -47,8 +47,9 @@ def import_lists(
     if target and target.resolve() in [file.resolve() for file in files]:
         raise InvalidInput(f"{target} is one of the lists; write the catalog to another file")
     listings = [listing for file in files for listing in read_listings(file)]
+    refuse_future_dates(listings, as_of.date(), _today())
     result = refresh(load_catalog(into) if into else None, listings, as_of.date(), gone)
-    _report(result, warnings(result, listings, as_of.date(), _today()))
+    _report(result, warnings(result, listings, as_of.date()))
     if dry_run or not target:
         _say("Dry run: nothing was written.")
         return

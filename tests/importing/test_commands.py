@@ -64,7 +64,7 @@ def test_writing_over_another_catalog_keeps_a_copy(catalog):
 
 def test_typed_terms_clear_the_flag_and_outlast_a_refresh(catalog):
     run("set", ID, "--tiers", "1억 이하분 2.8%, 초과분 1.0%", "--bonus", "마케팅 동의 시 1억까지 0.2%")
-    run("import", "list.csv", "--as-of", "2026-12-02", "--into", "catalog.toml")
+    run("import", "list.csv", "--as-of", "2026-12-01", "--into", "catalog.toml")
     product = load_catalog(catalog).product(ID)
     assert [(tier.up_to, str(tier.rate)) for tier in product.tiers] == [(100_000_000, "2.8"), (None, "1")]
     assert (product.needs_review, product.bonuses[0].needs) == (None, ("marketing_consent",))
@@ -121,3 +121,32 @@ def test_check_fails_on_a_tier_above_the_published_rate(catalog):
 def test_the_bundled_catalog_passes_the_check(monkeypatch):
     monkeypatch.delenv("TRIAGE_CATALOG")
     assert run("check").exit_code == 0
+
+
+@pytest.mark.parametrize(("as_of", "listed"), [("2026-12-02", "2026-11-20"), ("2026-12-01", "2062-11-20")])
+def test_a_future_date_is_refused(catalog, as_of, listed):
+    before = catalog.read_bytes()
+    Path("list.csv").write_text(LIST.replace("2026-11-20", listed), encoding="utf-8")
+    with pytest.raises(InvalidInput, match="after today, 2026-12-01"):
+        run("import", "list.csv", "--as-of", as_of, "--into", "catalog.toml")
+    assert catalog.read_bytes() == before
+
+
+@pytest.mark.parametrize("terms", [("--tiers", "2%"), ("--bonus", "마케팅 동의 시 0.2%")])
+def test_typed_terms_name_their_own_source_until_a_list_replaces_them(catalog, terms):
+    def imported(text):
+        Path("list.csv").write_text(text, encoding="utf-8")
+        run("import", "list.csv", "--as-of", "2026-12-01", "--into", "catalog.toml")
+        product = load_catalog(catalog).product(ID)
+        return product.source, product.open_to_all
+
+    typed = "저축은행 홈페이지(운영자 입력)"
+    run("set", ID, *terms)
+    assert typed in run("set", ID, *terms).output
+    assert imported(LIST.partition("가람")[0]) == (typed, False)
+    assert imported(LIST) == (typed, True)
+    assert imported(LIST.replace("1,3,", "1,2,")) == ("저축은행중앙회", True)
+
+
+def test_accepting_the_rules_keeps_their_source():
+    assert "저축은행중앙회" in run("set", ID, "--reviewed").output

@@ -17,6 +17,13 @@ from triage.savings.facts import institution
 from triage.savings.importing.tables import UNCLOSED_QUOTE, Table, is_workbook, text_tables, workbook_tables
 
 BANKS, SAVINGS_BANKS, NAVER = "은행연합회", "저축은행중앙회", "네이버페이"
+OWN_PAGE = "은행 홈페이지"
+# The source of rules that the operator typed. It differs by list, so that list can still say they are gone.
+ENTERED = {
+    BANKS: f"{OWN_PAGE}(운영자 입력)",
+    SAVINGS_BANKS: "저축은행 홈페이지(운영자 입력)",
+    NAVER: "금융회사 홈페이지(운영자 입력)",
+}
 MAX_PRODUCTS = 10_000
 
 # Column titles and JSON keys, without spaces, underscores and brackets, by the field that they fill.

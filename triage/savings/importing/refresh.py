@@ -8,9 +8,11 @@ from decimal import Decimal
 from itertools import chain, count
 from typing import Any, Literal
 
+from triage.errors import InvalidInput
 from triage.savings.catalog import Catalog, Product
+from triage.savings.importing.closures import OFF_SALE
 from triage.savings.importing.draft import peak, top_range
-from triage.savings.importing.listings import Listing
+from triage.savings.importing.listings import ENTERED, OWN_PAGE, Listing
 from triage.savings.importing.matching import Key, key_of, match
 from triage.savings.importing.terms import read_product
 from triage.savings.rates import bands_at, schedule, slices
@@ -68,9 +70,21 @@ def refresh(
     return Refresh(Catalog(products=tuple(products.values())), changes)
 
 
-def warnings(result: Refresh, listings: list[Listing], as_of: date, today: date) -> list[str]:
+def refuse_future_dates(listings: list[Listing], as_of: date, today: date) -> None:
+    """A date that has not come yet would make every later list look older."""
+    if as_of > today:
+        raise InvalidInput(f"--as-of {as_of} is after today, {today}; give the day the lists were saved")
+    for listing in listings:
+        if listing.changed_on and listing.changed_on > today:
+            raise InvalidInput(
+                f"{listing.bank} {listing.name} is dated {listing.changed_on}, after today, {today}; "
+                "correct the date in the list"
+            )
+
+
+def warnings(result: Refresh, listings: list[Listing], as_of: date) -> list[str]:
     latest = max(listing.changed_on or date.min for listing in listings)
-    found = [f"--as-of {as_of} is in the future"] if as_of > today else []
+    found = []
     outcomes = [change.outcome for change in result.changes if change.detail != KEPT]
     if "older" in outcomes:
         found.append("the list is older than the catalog, so its new products may have old rates")
@@ -135,6 +149,7 @@ def _missing(
     seen = {change.product.id for change in changes}
     outdated = {change.product.source for change in changes if change.outcome == "older"}
     sources = {listing.source for listing in listings} - outdated
+    sources |= {ENTERED[source] for source in sources & ENTERED.keys()}
     return [p for p in before if p.id not in seen and p.source in sources and p.as_of <= as_of]
 
 
@@ -145,6 +160,11 @@ def _update(old: Product, new: Product, listing: Listing) -> Change:
     if relisted(old) != old:
         old = relisted(old)
         notes.append("listed again")
+    was_off_sale, is_off_sale = (OFF_SALE in (product.needs_review or "") for product in (old, new))
+    if was_off_sale and not is_off_sale and listing.has_terms:
+        rest = "; ".join(reason for reason in (old.needs_review or "").split("; ") if reason != OFF_SALE)
+        old = revise(old, needs_review=rest or None, restricted_to=new.restricted_to)
+        notes += [] if new.restricted_to else ["on sale again"]
     if moved := _movement(old, listing):
         notes.append(moved)
     # Tiers that the operator entered for a list without terms are better than a doubtful reading.
@@ -156,6 +176,9 @@ def _update(old: Product, new: Product, listing: Listing) -> Change:
         product = _lowered(old, _reread(old, new, listing), moved)
     else:
         product = _kept(old, new, listing)
+    if is_off_sale and not old.restricted_to:  # The last day of a sale passes with no change in the terms.
+        product = _flag(product, OFF_SALE, restricted_to="other")
+        notes.append("not on sale")
     if product.payout != old.payout:
         notes.append(f"payout {old.payout} → {product.payout}")
     if product.institution != old.institution:
@@ -189,6 +212,8 @@ def _movement(old: Product, listing: Listing) -> str | None:
 
 def _kept(old: Product, new: Product, listing: Listing) -> Product:
     published = new.model_dump(include=_PUBLISHED, exclude_none=True)
+    if old.source in (OWN_PAGE, *ENTERED.values()):  # The rules are still the operator's.
+        published["source"] = ENTERED.get(new.source, old.source)
     if "payout_unstated" not in new.caveats:
         published["payout"] = new.payout
     product = revise(old, **published, terms_hash=new.terms_hash or old.terms_hash)

@@ -16,6 +16,7 @@ from triage.savings.catalog import Catalog, Product, dump_catalog
 from triage.savings.importing.bonuses import Block, bonus_fields, read_bonuses
 from triage.savings.importing.clauses import RATE, clauses
 from triage.savings.importing.draft import peak
+from triage.savings.importing.listings import ENTERED, OWN_PAGE
 from triage.savings.importing.phrases import lines
 from triage.savings.importing.refresh import relisted, revise
 from triage.savings.importing.terms import MAX_TERMS
@@ -71,6 +72,8 @@ def enter_terms(
         changes |= _typed_tiers(tiers) | {"as_of": max(today, old.as_of)}
     if bonuses:
         changes |= _typed_bonuses(bonuses)
+    if (tiers or bonuses) and old.source not in ENTERED.values():
+        changes["source"] = ENTERED.get(old.source, OWN_PAGE)
     try:
         new = revise(relisted(old), **changes)
     except ValidationError as error:
