@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import get_args
 
-from triage.desks.parking.reading import Context, gist, reader, reply, roles, values
+from triage.desks.parking.reading import Context, gist, intents, reply, roles, values
 from triage.desks.parking.reading.limits import read_limits
 from triage.desks.parking.reading.sheet import Sheet
 from triage.language.linear import Classifier
@@ -66,7 +66,7 @@ def role_examples(kind):
 def intent_examples():
     for row, sheet in chain(sheets("plans"), sheets("question"), restated(CONTEXTS["plans"])):
         is_change = any(row[kind] for kind in get_args(roles.Kind))
-        yield reader.intent_features(sheet), {row.get("intent") or ("change" if is_change else "reply")}
+        yield intents.intent_features(sheet), {row.get("intent") or ("change" if is_change else "reply")}
 
 
 def examples():

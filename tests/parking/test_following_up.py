@@ -81,7 +81,7 @@ async def test_a_rate_that_ends_is_shown_with_the_rate_after_it(saver):
     reply = await saver.say("4천만원 4개월 저축은행 빼고 그냥 추천해줘")
     [account] = reply.data["plans"][0]["accounts"]
     assert (account["rate"], account["rate_after_bonus"]) == (3, 2)
-    assert f"{account['bonus_ends_on']} 전까지 연 3%, 그 뒤 연 2%" in reply.answer
+    assert f"연 3%, {account['bonus_ends_on']}부터 연 2%" in reply.answer
 
 
 async def test_an_account_that_takes_longer_to_empty_than_it_is_held_is_warned_of(saver):

@@ -16,6 +16,18 @@ def applied(
     return _one_by_one(state, _new_values(state, changes, catalog), catalog, today)
 
 
+def replaced(before: Consultation, after: Consultation) -> dict[str, Any]:
+    """The old values, which `restored` puts back. A first request replaces nothing."""
+    old, new = (each.model_dump(mode="json", exclude={"progress"}) for each in (before, after))
+    return {name: value for name, value in old.items() if value != new[name]} if before.is_ready else {}
+
+
+def restored(state: Consultation, catalog: Catalog) -> Consultation:
+    old, state.progress.before = Consultation(**state.progress.before), {}
+    values = {name: getattr(old, name) for name in old.model_fields_set}
+    return without_the_unlisted(state.model_copy(update=values), catalog)
+
+
 def with_memory(state: Consultation, values: dict[str, Any], catalog: Catalog, today: date) -> Consultation:
     """Apply what has changed in the memory, as far as the catalog allows."""
     fresh = {key: value for key, value in values.items() if state.progress.remembered.get(key) != value}
@@ -71,15 +83,16 @@ def _new_values(state: Consultation, changes: Changes, catalog: Catalog) -> dict
         banks = dict.fromkeys(state.excluded_banks + (listed or named))
         taken_back = set(map(institution, changes.include_banks or []))
         values["excluded_banks"] = [bank for bank in banks if bank not in taken_back]
+        kept = [id for id in state.excluded_products if catalog.product(id).institution not in taken_back]
+        values["excluded_products"] = kept
     if changes.exclude_products:
         values["excluded_products"] = list(dict.fromkeys(state.excluded_products + changes.exclude_products))
     if changes.existing is not None:
-        values["existing"] = state.existing | {
-            institution(each.bank): each.amount for each in changes.existing
-        }
+        held = state.existing | {institution(each.bank): each.amount for each in changes.existing}
+        values["existing"] = {bank: won for bank, won in held.items() if won}
     if changes.facts:
-        # An age settles every bound in the catalog, but most belong to accounts that plans never use.
+        # An age or a saver's own bank settles facts that no plan uses, and each would count as a question.
         used = frozenset[str]().union(*(p.facts for p in catalog.products if p.open_to_all))
-        stated = [each for each in changes.facts if each.fact in used or kind(each.fact) not in AGES]
+        stated = [f for f in changes.facts if f.fact in used or kind(f.fact) not in (*AGES, "first_customer")]
         values["answers"] = state.answers | {each.fact: each.answer for each in stated}
     return values

@@ -10,7 +10,7 @@ from triage.desks.parking.reading import Changes
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
 from triage.language.amounts import find_rates
 from triage.language.text import normalize
-from triage.savings import Advice, compare, plan, rates, screen
+from triage.savings import Advice, Product, compare, plan, rates, screen
 from triage.savings.comparison import net_with_only
 from triage.savings.interest import earn
 from triage.savings.wording import percent
@@ -54,13 +54,24 @@ def _accounts(visit: Visit, advice: Advice) -> list[str]:
 
 
 def _named(visit: Visit, advice: Advice) -> Iterator[str]:
-    """What the money, or as much as it takes, would earn in each product that the saver named."""
-    held = screen(visit.catalog, visit.saver(), visit.turn.today).held
-    for product in map(visit.catalog.product, () if visit.reading.references else visit.reading.products[:3]):
+    """What the money, or as much as it takes, would earn in each named product, or a named bank's best."""
+    held, read = screen(visit.catalog, visit.saver(), visit.turn.today).held, visit.reading
+    on_offer = [product for product in visit.catalog.products if product.open_to_all]
+    by_bank = [[product for product in on_offer if product.institution == bank] for bank in read.banks]
+    choices = [[visit.catalog.product(each)] for each in read.products] or by_bank
+
+    def outcome(product: Product) -> tuple[int, int, str]:
         amount = min(advice.amount, product.max_balance or advice.amount)
-        net = earn(product, held, [(advice.starts_on, amount)], advice.ends_on).net
+        return (
+            earn(product, held, [(advice.starts_on, amount)], advice.ends_on).net,
+            amount,
+            words.name(product),
+        )
+
+    for products in filter(None, () if read.references else choices[:3]):
+        net, amount, name = max(map(outcome, products))
         sums = {"amount": words.short_won(amount, visit.say), "net": words.won(net, visit.say)}
-        yield visit.say("compare.product", name=words.name(product), **sums)
+        yield visit.say("compare.product", name=name, **sums)
 
 
 def _side_by_side(visit: Visit, advice: Advice) -> list[str]:

@@ -64,7 +64,9 @@ class ParkingDesk(Desk[Consultation]):
                     progress.plans_are_current = False
         context = _context(turn, catalog)
         turn.work = Visit(turn, catalog, AGENDA, read(turn.message, context), news, context.question)
-        progress.supposed, progress.amount_before = {}, turn.state.amount
+        progress.supposed, progress.last_changes = {}, {}
+        if turn.work.best_reading.references and turn.work.best_reading.products:
+            progress.last_product = turn.work.best_reading.products[0]
 
     def finish(self, turn: Turn[Consultation], answer: str) -> str:
         visit: Visit = turn.work
@@ -90,7 +92,7 @@ class ParkingDesk(Desk[Consultation]):
         return "\n\n".join(filter(None, [*news, answer, " ".join(notices)]))
 
     def facts(self, turn: Turn[Consultation]) -> list[str]:
-        return words.facts(turn.state, words.texts(turn.language))
+        return words.everything(turn.state, turn.work.catalog, words.texts(turn.language))
 
     def summary(self, turn: Turn[Consultation]) -> dict[str, Any]:
         try:
@@ -116,7 +118,15 @@ def _context(turn: Turn[Consultation], catalog: Catalog) -> Context:
         last_product=progress.last_product,
         accounts_used=progress.accounts_used,
         supposed=progress.supposed,
-        amount_before=progress.amount_before,
+        amount_before=progress.before.get("amount") if progress.last_changes else None,
+        last_changes=progress.last_changes,
+        last_answered=next(reversed(state.answers), None),
+        left_out=(
+            *state.excluded_banks,
+            *(catalog.product(id).institution for id in state.excluded_products),
+        ),
+        holding=tuple(state.existing),
+        savings_banks=state.savings_banks,
     )
 
 

@@ -2,7 +2,7 @@
 
 from triage.desk import Call, Specialist
 from triage.desks.parking import words
-from triage.desks.parking.changes import applied, with_memory
+from triage.desks.parking.changes import applied, replaced, with_memory
 from triage.desks.parking.reading import Changes, Context, read
 from triage.desks.parking.state import Consultation
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
@@ -18,6 +18,9 @@ async def update_request(visit: Visit, changes: Changes) -> str:
     visit.check_rates(changes)
     before, say = visit.state, visit.say
     visit.turn.state, refused = applied(before, changes, visit.catalog, visit.turn.today)
+    progress = visit.state.progress
+    progress.last_changes = changes.model_dump(mode="json", exclude_none=True)
+    progress.before = replaced(before, visit.state) or progress.before
     visit.reopen()
     lines = [words.change(before, visit.state, visit.catalog, say), *(words.problem(e, say) for e in refused)]
     if refused:
@@ -41,6 +44,7 @@ async def ask_for_missing(visit: Visit) -> str:
     state.progress.wants_advice = True
     if doubt := visit.reading.doubt:
         visit.waits, state.progress.question = True, None
+        state.progress.last_changes = {"max_accounts": None} if doubt.code == "which_count" else {}
         word = words.months if doubt.code in ("which_period", "under_a_month") else words.short_won
         candidates = " / ".join(word(value, say) for value in doubt.candidates)
         return say(f"doubt.{doubt.code}", candidates=f" ({candidates})" if candidates else "")

@@ -21,6 +21,7 @@ async def present_plans(visit: Visit) -> str:
     # Changing a limit that the plans never touched shouldn't print them all again.
     nets, is_updated = [each.net for each in advice.plans], bool(visit.reading.changes)
     is_unchanged = is_updated and nets == progress.nets and not visit.reading.changes.output_format
+    shift = _shift(visit, nets[-1]) if is_updated else ""
     progress.nets, progress.accounts_used = nets, len(plans[0].accounts)
     progress.shown = list(dict.fromkeys(account.product_id for each in plans for account in each.accounts))
     progress.last_product = next(iter(progress.shown), None)
@@ -28,7 +29,16 @@ async def present_plans(visit: Visit) -> str:
     if visit.state.output_format == "json":
         return json.dumps(visit.turn.data, ensure_ascii=False)
     style = "unchanged" if is_unchanged else visit.state.output_format
-    return words.text(view, advice.recommended, style, visit.say)
+    return shift + words.text(view, advice.recommended, style, visit.say)
+
+
+def _shift(visit: Visit, best: int) -> str:
+    """What a new limit or condition cost or added, when the money and the period are the same."""
+    progress = visit.state.progress
+    if not progress.nets or best == progress.nets[-1] or {"amount", "months"} & progress.before.keys():
+        return ""
+    key = "plan.now_more" if best > progress.nets[-1] else "plan.now_less"
+    return visit.say(key, won=words.won(abs(best - progress.nets[-1]), visit.say)) + "\n\n"
 
 
 @speaking_tool
@@ -45,6 +55,7 @@ async def spell_out(
         if visit.reading.changes.last_opened_on and topics == ["steps"]:
             return lines[0]  # The plans are about to be shown anew, with their steps.
     advice = await visit.advice()
+    plan_number = visit.state.progress.chosen_plan = plan_number or visit.state.progress.chosen_plan
     plan = advice.plans[plan_number - 1] if plan_number in (1, 2, 3) else words.recommended(advice)
     lines += [*words.provisional(visit.state, say), f"{say(f'plan.{plan.kind}')}: {words.won(plan.net, say)}"]
     if "explain_calculation" in topics:

@@ -9,7 +9,7 @@ from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_
 from triage.language.answers import read_answer
 from triage.savings import law, wording
 
-Courtesy = Literal["greeting", "thanks", "help", "are_you_human", "human", "off_topic", "data_date"]
+Courtesy = Literal["greeting", "thanks", "help", "are_you_human", "human", "off_topic", "data_date", "recap"]
 Preference = Literal[
     "max_accounts", "min_rate", "savings_banks", "app_only", "excluded_banks", "output_format"
 ]
@@ -17,13 +17,14 @@ Preference = Literal[
 
 @speaking_tool
 async def stock_answer(visit: Visit, kinds: list[Courtesy]) -> str:
-    """Greet, thank, offer help, refuse another subject, give a person's contact or the data's date."""
+    """Greet, thank, offer help, refuse another subject, give a contact or the data's date, or recap."""
     if "human" in kinds:
         visit.turn.flag("human_requested")
     contact = visit.turn.settings.contact
     keys = ["no_contact" if kind == "human" and not contact else kind for kind in kinds]
     sources = words.sources(visit.catalog.products, visit.say)
-    return "\n".join(visit.say(f"courtesy.{key}", contact=contact, sources=sources) for key in keys)
+    facts = ", ".join(words.everything(visit.state, visit.catalog, visit.say)) or visit.say("fact.none")
+    return "\n".join(visit.say(f"courtesy.{k}", contact=contact, sources=sources, facts=facts) for k in keys)
 
 
 @speaking_tool
@@ -54,6 +55,10 @@ async def _for_this_saver(visit: Visit, about: str) -> list[str]:
     if about == "tiers":
         products = [visit.catalog.product(account.product_id) for account in chosen.accounts]
         return [f"· {words.name(p)} {wording.tier_line(p, visit.turn.language)}" for p in products]
+    if about == "protection":
+        return [words.warning(each, chosen, visit.say) for each in chosen.warnings if each.code == "unplaced"]
+    if about == "tax":
+        return [words.total(chosen, visit.say)]
     if about == "payouts":
         average = words.won(chosen.net // (visit.state.months or 1), visit.say)
         return [visit.say("notes.per_month", average=average)]
@@ -91,7 +96,7 @@ async def manage_memory(
 
 
 def courtesies(visit: Visit) -> Call | None:
-    kinds = visit.asks("are_you_human", "human", "off_topic", "data_date")
+    kinds = visit.asks("are_you_human", "human", "off_topic", "data_date", "recap")
     # Pleasantries need no words of their own when the message also has business.
     has_business = visit.reading.changes or visit.reading.answer or visit.reading.doubt
     pleasantries = visit.asks("help", "thanks", "greeting")
@@ -104,8 +109,8 @@ def lookups(visit: Visit) -> Call | None:
     message, state = visit.turn.message, visit.state
     general = visit.asks("headline_gap") and not state.is_ready
     unread = visit.understood_nothing and not visit.done
-    if visit.asks("product_question") and not notes.find(message, visit.turn.language):
-        return None  # The product's terms are the answer.
+    if visit.asks("product_question", "what_if") and not notes.find(message, visit.turn.language):
+        return None  # Another agent has the answer.
     if visit.asks("concept") or (unread and notes.find(message, visit.turn.language, strictly=True)):
         return Call("look_up", {"question": message})
     return Call("look_up", {"question": visit.say("notes.headline_query")}) if general else None

@@ -7,6 +7,7 @@ from agents import ModelBehaviorError, custom_span
 
 from triage.desk import Call, Specialist
 from triage.desks.parking import words
+from triage.desks.parking.changes import restored
 from triage.desks.parking.eligibility import update_request
 from triage.desks.parking.state import OpenQuestion
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
@@ -39,12 +40,12 @@ def word_question(visit: Visit, asked: OpenQuestion) -> str:
         behind = [visit.catalog.product(each) for each in asked.products]
         names, day = ", ".join(map(words.name, behind)), min(product.as_of for product in behind)
         stakes = visit.say("question.worth", worth=worth, products=names, day=day)
-        return f"{as_question(visit, asked).text}\n{stakes}"
+        return "\n".join([as_question(visit, asked).text, *[stakes] * bool(asked.worth)])
 
 
 def take_answer(visit: Visit, fact: str, answer: Literal["yes", "no", "unsure"]) -> str:
     with custom_span("take_answer", {"fact": fact, "answer": answer}):
-        visit.state.answers[fact] = answer
+        visit.state.answers[fact], visit.state.progress.before = answer, {}
         return visit.say(f"question.noted_{answer}", label=wording.fact_label(fact, visit.turn.language))
 
 
@@ -64,7 +65,7 @@ def as_question(visit: Visit, asked: OpenQuestion) -> Question:
 
 @speaking_tool
 async def record_reply(visit: Visit, replies: list[Reply]) -> str:
-    """Take the reply to the open question. undo: the last answer. skip: ask no more. explain: asked why."""
+    """The reply to the open question. undo: the last answer or change. skip: ask no more. explain: why?"""
     return "\n".join(filter(None, [_take(visit, reply) for reply in replies]))
 
 
@@ -73,6 +74,8 @@ def _take(visit: Visit, reply: Reply) -> str:
     asked = progress.question
     if reply == "explain":
         return _explanation(visit, asked) if asked else ""
+    if reply == "undo" and progress.before and not (answers and visit.best_reading.means_an_answer):
+        return _undo_the_change(visit)
     if reply == "undo" and not answers:
         return say("question.nothing_to_undo")
     if reply not in ("undo", "skip") and asked and asked.fact != visit.seen_question:
@@ -84,6 +87,13 @@ def _take(visit: Visit, reply: Reply) -> str:
     if reply == "skip":
         return say("question.skipped")
     return take_answer(visit, asked.fact, reply) if asked else ""
+
+
+def _undo_the_change(visit: Visit) -> str:
+    changed, visit.turn.state = visit.state, restored(visit.state, visit.catalog)
+    visit.reopen()
+    restated = words.change(changed, visit.state, visit.catalog, visit.say)
+    return f"{visit.say('request.undone')} {restated}".strip()
 
 
 def _explanation(visit: Visit, asked: OpenQuestion) -> str:

@@ -43,8 +43,12 @@ class Progress(BaseModel):
     """By the recommended plan."""
     supposed: dict[str, Any] = {}
     """The changes that the last turn only priced."""
-    amount_before: int | None = None
-    """Before the last turn changed it."""
+    last_changes: dict[str, Any] = {}
+    """Those that the last turn asked for, which the next message may correct in a word."""
+    before: dict[str, Any] = {}
+    """The values that the latest change replaced, until an answer follows it."""
+    chosen_plan: int | None = None
+    """The number of the plan whose steps or calculation the saver last asked for."""
     last_product: str | None = None
     remembered: dict[str, Any] = {}
     """The memory as it was last applied, so that only later changes to it are."""

@@ -89,6 +89,7 @@ class Visit:
     def reopen(self) -> None:
         """The request changed, so a question or plans from earlier in this turn no longer hold."""
         self.state.progress.plans_are_current, self.state.progress.wants_advice = False, True
+        self.state.progress.chosen_plan = None
         self.done -= _STAGES
         self.paragraphs = [(name, text) for name, text in self.paragraphs if name not in _STAGES]
         self.interviewed = self.plans = self.compared = self.turn.data = self.turn.view = None

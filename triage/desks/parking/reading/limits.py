@@ -7,7 +7,7 @@ from typing import Any
 from triage.desks.parking.reading.names import Name
 from triage.desks.parking.reading.roles import won
 from triage.desks.parking.reading.sheet import WORDS, Sheet
-from triage.desks.parking.reading.types import Existing, Fact
+from triage.desks.parking.reading.types import Doubt, Existing, Fact
 from triage.language.answers import Answer, find_signs, weigh
 from triage.language.periods import latest_day
 from triage.language.text import rx
@@ -25,7 +25,11 @@ def read_limits(sheet: Sheet) -> dict[str, Any]:
         **_exclusions(sheet),
         "savings_banks": _switch(sheet, "savings_banks"),
         "app_only": _switch(sheet, "app_only"),
-        "max_accounts": 1 if _choice(sheet, "no_split") else None,
+        "max_accounts": 1
+        if _choice(sheet, "no_split")
+        else Doubt("which_count")
+        if sheet.find("any_count")
+        else None,
         "output_format": _choice(sheet, "format"),
     }
 
@@ -51,6 +55,11 @@ def _rate(sheet: Sheet, rule: str) -> float | None:
 
 
 def _existing(sheet: Sheet) -> Iterator[Existing]:
+    for bank in sheet.context.holding if sheet.find("no_longer_held") else ():
+        named = [each for token in sheet.tokens("ⒷⓉ") for each in token.value.banks]
+        if bank in named or (not named and len(sheet.context.holding) == 1):
+            sheet.take(0, len(sheet.text))
+            yield Existing(bank=bank, amount=0)
     for token in sheet.tokens("ⒶⓃ"):
         if not sheet.says("held", token) or sheet.says("to_be_moved", token, wide=True):
             continue
@@ -83,6 +92,15 @@ def referred_banks(sheet: Sheet, words: str) -> tuple[str, ...]:
     return ()
 
 
+def began_the_plan(sheet: Sheet) -> bool:
+    """Whoever has just opened the recommended plan's first account needs its next step, not a new plan."""
+    context = sheet.context
+    if not (context.shown and sheet.find("opened") and sheet.find("just_now")):
+        return False
+    first = context.catalog.product(context.shown[0])
+    return any(first.institution in token.value.banks for token in sheet.tokens("ⒷⓉ"))
+
+
 def _last_opened(sheet: Sheet) -> date | None:
     for match in sheet.find("opened"):
         start, end = sheet.clause(match.start())
@@ -90,7 +108,7 @@ def _last_opened(sheet: Sheet) -> date | None:
         words = rx("[ⓅⒹ]").sub(times[0] if times else "", sheet.text[start:end])
         if day := latest_day(words, sheet.context.today):
             for found in (*WORDS["when"].finditer(sheet.text, start, end), match):
-                sheet.claim(*found.span())
+                sheet.take(*found.span())
             return day
     return None
 

@@ -1,15 +1,23 @@
 """Reads one message, step by step: intents, names, limits, the amount and the period, then yes or no."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from typing import Any, cast
 
 from triage.desks.parking.reading import gist
-from triage.desks.parking.reading.limits import exclude_whatever_is_named, read_limits, referred_banks
+from triage.desks.parking.reading.follow_ups import read_follow_up
+from triage.desks.parking.reading.intents import (
+    claim_intents,
+    find_intents,
+    intent_features,
+    last_resort,
+    second_opinion,
+    veto,
+)
+from triage.desks.parking.reading.limits import began_the_plan, read_limits, referred_banks
 from triage.desks.parking.reading.reply import read_reply
 from triage.desks.parking.reading.sheet import WORDS, Sheet, Token
 from triage.desks.parking.reading.types import Changes, Context, Doubt, Intent, Reading, Reference, WhatIf
 from triage.desks.parking.reading.values import read_values
-from triage.language.linear import Features
 from triage.language.text import rx
 
 _ORDINALS = {
@@ -19,19 +27,23 @@ _ORDINALS = {
     "네|넷|4|fourth": 4,
     "5": 5,
 }
-_BROAD = {"explain_why", "compare", "concept", "product_question", "off_topic", "thanks", "help", "human"}
-_COURTESIES = {"greeting", "thanks", "help"}
 
 
 def read(message: str, context: Context) -> Reading:
     sheet = Sheet(message, context)
+    if leaning := read_follow_up(sheet):
+        return Reading(_changes(leaning), complete=True)
+    if began_the_plan(sheet):
+        return Reading(intents=frozenset({"steps"}))
     names = [token.value for token in sheet.tokens("ⒷⓉ")]
     references = dict(_references(sheet))
     fields = read_limits(sheet)
     _drop_referred(sheet, references, fields)
-    intents = _intents(sheet, references)
+    intents = find_intents(sheet, references)
     odds = gist.classifier("intent").odds(intent_features(sheet)) if context.amount and context.months else {}
     found = read_values(sheet, change=odds["change"] + odds["exclude"] / 2 if odds else 0.5)
+    if sheet.find("several_horizons") and not sheet.find("one_horizon"):
+        found = {"amount": Doubt("one_sum")}
     if values := {name: value for name, value in found.items() if value is not None}:
         fields |= values
         intents.discard("off_topic")
@@ -40,15 +52,17 @@ def read(message: str, context: Context) -> Reading:
     if what_if:
         intents.add("what_if")
     elif odds and context.plans_shown and not (context.question or values or doubt):
-        intents = _second_opinion(sheet, odds, intents, fields)
+        veto(sheet, odds, intents, fields)
+        if not _changes(fields | _adopted(sheet)):
+            intents = second_opinion(sheet, odds, intents, fields)
     forgotten = _forgotten(sheet) if "forget" in intents else ()
     changes = Changes() if forgotten else _changes(fields | _adopted(sheet))
     answer = read_reply(sheet, intents, changes) if context.question else None
     if (changes.facts or answer) and sheet.find("fact.limit_lift") and not sheet.has_question():
         intents.discard("concept")
     if not (intents or changes or answer or doubt):
-        intents = _last_resort(sheet)
-    intents = _claim_intents(sheet, intents)
+        intents = last_resort(sheet)
+    intents = claim_intents(sheet, intents)
     products = [id for name in names for id in name.products]
     products += [id for reference in references.values() for id in _referred(reference, context)]
     return Reading(
@@ -60,6 +74,7 @@ def read(message: str, context: Context) -> Reading:
         products=tuple(dict.fromkeys(products)),
         banks=tuple(dict.fromkeys(bank for name in names for bank in name.banks)),
         references=tuple(dict.fromkeys(references.values())),
+        means_an_answer=bool(sheet.find("of_an_answer")),
         doubt=doubt,
         complete=bool(intents or changes or answer) and not doubt and sheet.is_explained(),
     )
@@ -104,61 +119,6 @@ def _drop_referred(sheet: Sheet, references: dict[Token, Reference], fields: dic
             fields["unclear_bank"] = len(found) != 1
 
 
-def _intents(sheet: Sheet, references: dict[Token, Reference]) -> set[str]:
-    matches = ((name, match) for name in WORDS.names("intent") for match in sheet.find(f"intent.{name}"))
-    intents = {name for name, match in matches if not WORDS["declined"].match(sheet.text, match.end())}
-    if not sheet.context.question:
-        intents.discard("about_question")
-    elif "explain_why" in intents and not sheet.context.plans_shown:
-        intents = intents - {"explain_why"} | {"about_question"}
-    kinds = {reference.kind for reference in references.values()}
-    if _is_about_a_product(sheet, set() if sheet.context.question or "explain_why" in intents else kinds):
-        intents.add("product_question")
-    if "plan" in kinds and not intents - _COURTESIES:
-        intents.add("steps" if sheet.find("choosing") else "compare")
-    if "off_topic" in intents and (sheet.find("park") or rx("파킹|park|[ⒷⓉ]").search(sheet.text)):
-        intents.remove("off_topic")
-    return intents
-
-
-def intent_features(sheet: Sheet) -> Features:
-    found = [name for name in WORDS.names("intent") if sheet.find(f"intent.{name}")]
-    found += [rule for rule in ("ordinal", "that", "drop", "drop_en", "in_the_trade") if sheet.find(rule)]
-    return gist.features(sheet.text, [*found, f"asks {sheet.has_question()}"])
-
-
-def _second_opinion(
-    sheet: Sheet, odds: dict[str, float], intents: set[str], fields: dict[str, Any]
-) -> set[str]:
-    """After the plans, a classifier names the intent that the grammar missed or may have mistaken."""
-    label = max(odds, key=odds.__getitem__)
-    if odds["restart"] < 0.05:
-        intents = intents - {"restart"}  # "공유기 초기화하는 방법 알아?"
-    if odds["change"] + odds["exclude"] < 0.05 and (sheet.has_question() or label == "product_question"):
-        # "마케팅 동의는 뭘 동의하는 거야" agrees to nothing, but "OK 통장 있는데 돼요?" tells of an account.
-        fields |= {"app_only": None, "facts": [each for each in fields["facts"] if ":" in each.fact]}
-        fields |= {"exclude_banks": [], "exclude_products": []}
-    is_open = intents <= _BROAD or (label == "off_topic" and odds[label] > 0.95)
-    is_settled = _changes(fields) or sheet.find("called_off") or _adopted(sheet)
-    least = 0.8 if intents or label == "restart" else 0.4
-    if odds[label] < least or label in ("change", "reply") or not is_open or is_settled:
-        return intents
-    if label == "exclude":
-        return set() if not sheet.find("how_much") and exclude_whatever_is_named(sheet, fields) else intents
-    if label == "explain":
-        label = "explain_calculation" if sheet.find("arithmetic") else "explain_why"
-    return intents if label in intents and label != "off_topic" else {label}
-
-
-def _is_about_a_product(sheet: Sheet, references: Set[str]) -> bool:
-    is_asking = sheet.has_question() or bool(sheet.find("tell"))
-    if sheet.tokens("Ⓣ") or (sheet.tokens("Ⓑ") and is_asking):
-        return True
-    if not (references & {"account", "last"} and (sheet.context.plans_shown or sheet.context.last_product)):
-        return False
-    return [is_asking, "account" in references, bool(sheet.find("product_detail"))].count(True) > 1
-
-
 def _doubt(fields: dict[str, Any]) -> Doubt | None:
     doubts = [value for value in fields.values() if isinstance(value, Doubt)]
     fields |= {name: None for name, value in fields.items() if isinstance(value, Doubt)}
@@ -199,26 +159,3 @@ def _adopted(sheet: Sheet) -> dict[str, Any]:
 
 def _forgotten(sheet: Sheet) -> tuple[str, ...]:
     return tuple(name for name in WORDS.names("preference") if sheet.find(f"preference.{name}"))
-
-
-def _last_resort(sheet: Sheet) -> set[str]:
-    """A question that nothing else explains is about the open question, the trade, or neither."""
-    if not sheet.has_question() and not sheet.find("request"):
-        return set()
-    if sheet.context.question:
-        return {"about_question"}
-    if sheet.find("in_the_trade"):
-        return {"concept"}
-    # Beside a plan on the screen, words that aren't known are more often about it than about something else.
-    is_unclear = sheet.context.asked or (sheet.context.plans_shown and sheet.find("about_the_plans"))
-    return set() if is_unclear or sheet.is_explained() or len(sheet.text) < 7 else {"off_topic"}
-
-
-def _claim_intents(sheet: Sheet, intents: set[str]) -> set[str]:
-    for name in intents & set(WORDS.names("intent")):
-        for match in sheet.find(f"intent.{name}"):
-            sheet.claim(*match.span())
-    if "product_question" in intents:
-        for token in sheet.tokens("ⒷⓉ"):
-            sheet.claim(token.at, token.at + 1)
-    return intents - {loser for name in intents for loser in WORDS.rules.get(f"overrides.{name}", "").split()}

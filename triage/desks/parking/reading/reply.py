@@ -10,7 +10,7 @@ from triage.language.answers import WORDS as ANSWER_WORDS
 from triage.language.answers import Answer, Sign, find_signs, weigh
 from triage.language.linear import Features
 from triage.language.text import blank, jamo, rx
-from triage.savings.facts import kind
+from triage.savings.facts import kind, subject
 
 LIKELY = 0.7  # From here on, the classifier's answer stands against the grammar's.
 POSSIBLE = 0.35  # Below this, the grammar's answer doesn't stand either.
@@ -60,10 +60,14 @@ def _claim(sheet: Sheet, signs: list[Sign]) -> None:
 
 
 def _left_over(sheet: Sheet, intents: Set[str]) -> str:
-    text = sheet.unspent()
+    text, question = sheet.unspent(), sheet.context.question or ""
     for name in (intents - _HARMLESS) & set(WORDS.names("intent")):
         for match in sheet.find(f"intent.{name}"):
             text = blank(text, *sheet.clause(match.start()))
+    for token in sheet.tokens("ⒷⓉ"):  # "월급은 국민은행으로 받아요" tells nothing of another bank.
+        names_it = f"fact.{question}" in WORDS.rules and sheet.says(f"fact.{question}", token)
+        if subject(question) not in token.value.banks and not names_it:
+            text = blank(text, *sheet.clause(token.at))
     if opener := WORDS["leading_answer"].match(sheet.text):
         text = opener[0] + text[opener.end() :]
     if text != sheet.text:
@@ -85,8 +89,8 @@ def _is_about_something_else(sheet: Sheet, sign: Sign) -> bool:
     """ "시간이 없어요" is no answer, but "직장이 없어요" is one to a question on salary."""
     if sign.weight > 1 or not WORDS["having"].match(sheet.text, sign.start):
         return False
-    subject = sheet.text[sheet.clause(sign.start)[0] : sign.start]
-    return not (WORDS["willingness"].search(subject) or _names_a_need(sheet, subject) or is_filler(subject))
+    lacked = sheet.text[sheet.clause(sign.start)[0] : sign.start]
+    return not (WORDS["willingness"].search(lacked) or _names_a_need(sheet, lacked) or is_filler(lacked))
 
 
 def _names_a_need(sheet: Sheet, text: str) -> bool:

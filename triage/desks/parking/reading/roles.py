@@ -90,7 +90,7 @@ def features(sheet: Sheet, kind: Kind, kin: list[Number], index: int) -> Feature
     found |= dict.fromkeys([*close, *traits, token.symbol], 1.0)
     found |= dict.fromkeys([*cues, " ".join(cues), *(f"{place} {cue}" for cue in cues)], 2.0)
     # "3개월 뒤에 빼요" sets the period in a first message, and more often asks something in a later one.
-    stage = "known" if context.amount and context.months else "new"
+    stage = "known" if (context.amount and context.months) or kind == "max_accounts" else "new"
     found |= {f"{stage} {name}": weight / 2 for name, weight in found.items()}
     return found | {f"asked={context.asked} {bool(context.question)} {each}": 1.0 for each in traits[2:4]}
 

@@ -22,7 +22,10 @@ from triage.language.periods import find_periods
 from triage.language.text import blank, normalize, rx
 
 WORDS = Grammar(
-    *(Path(__file__).parent / "words" / f"{name}.toml" for name in ("values", "limits", "intents", "cues"))
+    *(
+        Path(__file__).parent / "words" / f"{name}.toml"
+        for name in ("values", "limits", "intents", "follow_ups", "cues")
+    )
 )
 REACH = 48  # Characters on each side that can bear on a value; the bound keeps long messages linear.
 MAX_TOKENS = 40  # More names and numbers than this is a pasted table, and picking from it would be a guess.

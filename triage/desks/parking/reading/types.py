@@ -14,6 +14,7 @@ Intent = Literal[
     "greeting",
     "thanks",
     "help",
+    "recap",
     "advise",
     "skip_questions",
     "undo",
@@ -41,7 +42,7 @@ Intent = Literal[
 
 class Existing(BaseModel):
     bank: str = Field(description="The institution's name; empty when the saver didn't say which.")
-    amount: int = Field(description="Won that the saver already holds there.")
+    amount: int = Field(description="Won that the saver already holds there; 0 if no longer any.")
 
 
 class Fact(BaseModel):
@@ -88,6 +89,11 @@ class Context:
     accounts_used: int | None = None  # By the recommended plan.
     supposed: Mapping[str, Any] = field(default_factory=dict)  # The what-if that "그렇게 해줘" adopts.
     amount_before: int | None = None  # Before the last message, which this one may correct.
+    last_changes: dict[str, Any] = field(default_factory=dict)  # What the last message asked to change.
+    last_answered: str | None = None  # The fact id of the latest answer.
+    left_out: tuple[str, ...] = ()  # Institutions that are excluded, or have a product that is.
+    holding: tuple[str, ...] = ()  # Institutions where the saver has a deposit.
+    savings_banks: bool = True
 
 
 @dataclass(frozen=True)
@@ -103,7 +109,13 @@ class Doubt:
     """Something to ask about. The candidates are won, or months for a code about the period."""
 
     code: Literal[
-        "which_amount", "which_period", "foreign_currency", "under_a_month", "which_bank", "which_count"
+        "which_amount",
+        "which_period",
+        "foreign_currency",
+        "under_a_month",
+        "which_bank",
+        "which_count",
+        "one_sum",
     ]
     candidates: tuple[int, ...] = ()
 
@@ -126,5 +138,6 @@ class Reading:
     products: tuple[str, ...] = ()  # Ids, named or referred to.
     banks: tuple[str, ...] = ()  # Institutions.
     references: tuple[Reference, ...] = ()
+    means_an_answer: bool = False  # What "undo" is about, rather than the last change.
     doubt: Doubt | None = None
     complete: bool = False  # Nothing but politeness is left unexplained.

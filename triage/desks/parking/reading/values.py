@@ -21,6 +21,7 @@ LIKELY = 0.6
 CERTAIN = 0.8  # Below it a number stays unexplained, so that an LLM, if there is one, reads the message.
 MOST_NUMBERS = 5
 SIGNS = {"other": 0, "value": 0, "more": 1, "less": -1}
+_SURELY_THE_VALUE = {role: float(role == "value") for role in SIGNS}
 
 Found = int | Doubt | None
 Totals = tuple[int, ...]  # Empty when the message sets nothing, and two when "50" could be two things.
@@ -71,10 +72,10 @@ def castings(numbers: Sequence[Number], present: int | None) -> Iterator[tuple[t
 
 def _judge(sheet: Sheet, kind: Kind, is_plain: bool) -> list[Judged]:
     kin = roles.numbers(sheet, kind)
+    if kind == "max_accounts":
+        is_plain = len(kin) == 1 and sheet.says("accounts.plain", kin[0].token)
     if is_plain:
-        return [
-            Judged(number.token, number.values, {**dict.fromkeys(SIGNS, 0), "value": 1}) for number in kin
-        ]
+        return [Judged(number.token, number.values, _SURELY_THE_VALUE) for number in kin]
     odds = (gist.classifier(kind).odds(roles.features(sheet, kind, kin, n)) for n in range(len(kin)))
     judged = [Judged(number.token, number.values, each) for number, each in zip(kin, odds, strict=True)]
     likeliest = sorted(judged, key=lambda number: number.idle)[:MOST_NUMBERS]

@@ -8,15 +8,16 @@ from triage.desks.parking.words.plans import (
     recommendation,
     recommended,
     steps,
+    total,
     waiting_and_bonus_ends,
     warning,
     warnings,
 )
-from triage.desks.parking.words.request import change, facts, new_facts, problem, provisional
+from triage.desks.parking.words.request import change, everything, facts, new_facts, problem, provisional
 from triage.desks.parking.words.units import months, name, rate, short_won, sources, texts, won
 
 __all__ = [
-    "account", "calculation", "change", "conditions", "facts", "months", "name", "new_facts", "problem",
-    "provisional", "rate", "recommendation", "recommended", "short_won", "sources", "steps", "text", "texts",
-    "view", "waiting_and_bonus_ends", "warning", "warnings", "won",
+    "account", "calculation", "change", "conditions", "everything", "facts", "months", "name", "new_facts",
+    "problem", "provisional", "rate", "recommendation", "recommended", "short_won", "sources", "steps",
+    "text", "texts", "total", "view", "waiting_and_bonus_ends", "warning", "warnings", "won",
 ]  # fmt: skip

@@ -35,12 +35,11 @@ def account(account: Account, say: Texts) -> str:
     if len(account.balances) > 1:
         amounts = say("account.at_most", amount=amounts)
     bare, paid = rate(account.rate_without_bonuses), rate(account.rate)
+    line = say("account.plain", name=name(account), amounts=amounts, rate=paid)
+    line = line if bare == paid else say("account.bonus", line=line, bare=bare)
     if account.rate_after_bonus is None:
-        line = say("account.plain", name=name(account), amounts=amounts, rate=paid)
-    else:
-        later = {"day": account.bonus_ends_on, "later": rate(account.rate_after_bonus)}
-        line = say("account.until", name=name(account), amounts=amounts, rate=paid, **later)
-    return line if bare == paid else say("account.bonus", line=line, bare=bare)
+        return line
+    return say("account.until", line=line, day=account.bonus_ends_on, later=rate(account.rate_after_bonus))
 
 
 def recommendation(advice: Advice, say: Texts) -> str:
@@ -179,8 +178,11 @@ def calculation(plan: WeighedPlan, say: Texts) -> list[str]:
         lines.append(
             say("calculation.waiting", gross=won(plan.waiting.gross, say), net=won(plan.waiting.net, say))
         )
-    totals = {key: won(getattr(plan, key), say) for key in ("gross", "tax", "net")}
-    return [*lines, say("calculation.total", **totals), say("calculation.rule")]
+    return [*lines, total(plan, say), say("calculation.rule")]
+
+
+def total(plan: WeighedPlan, say: Texts) -> str:
+    return say("calculation.total", **{key: won(getattr(plan, key), say) for key in ("gross", "tax", "net")})
 
 
 def _account_calculation(account: Account, say: Texts) -> Iterator[str]:

@@ -15,6 +15,10 @@ def facts(state: Consultation, say: Texts) -> list[str]:
     return new_facts(_DEFAULTS, state, say)
 
 
+def everything(state: Consultation, catalog: Catalog, say: Texts) -> list[str]:
+    return facts(state, say) + _dropped(_DEFAULTS, state, catalog, say)
+
+
 def new_facts(before: Consultation, after: Consultation, say: Texts) -> list[str]:
     known = _statements(before, say)
     taken_back = [bank for bank in before.excluded_banks if bank not in after.excluded_banks]
@@ -23,10 +27,16 @@ def new_facts(before: Consultation, after: Consultation, say: Texts) -> list[str
 
 
 def change(before: Consultation, after: Consultation, catalog: Catalog, say: Texts) -> str:
-    dropped = [each for each in after.excluded_products if each not in before.excluded_products]
-    stated = new_facts(before, after, say)
-    stated += [say("fact.excluded", name=name(catalog.product(each))) for each in dropped]
+    stated = new_facts(before, after, say) + _dropped(before, after, catalog, say)
+    back = [each for each in before.excluded_products if each not in after.excluded_products]
+    stated += [say("fact.included", bank=name(catalog.product(each))) for each in back]
+    stated += [say("fact.no_existing", bank=bank) for bank in before.existing if bank not in after.existing]
     return say("request.understood", facts=", ".join(stated)) if stated else ""
+
+
+def _dropped(before: Consultation, after: Consultation, catalog: Catalog, say: Texts) -> list[str]:
+    dropped = [each for each in after.excluded_products if each not in before.excluded_products]
+    return [say("fact.excluded", name=name(catalog.product(each))) for each in dropped]
 
 
 def problem(error: InvalidInput, say: Texts) -> str:
