@@ -83,30 +83,34 @@ def p95(seconds):
 
 
 async def throughput():
-    """16 clients, each through 8 sessions of five turns with one handoff; the median of five rounds."""
+    """16 clients, each through two sessions of five turns with one handoff.
+
+    Thirty short rounds alternate with the baseline's, so that a machine's slow spells hit both alike.
+    """
 
     async def client(server):
-        for _ in range(8):
+        for _ in range(2):
             await talk(server, ["Where is my invoice?"] * 5)
 
     async def round_on(server):
         started, cpu = time.perf_counter(), cpu_seconds(server)
         await asyncio.gather(*(client(server) for _ in range(16)))
-        return 640 / (time.perf_counter() - started), (cpu_seconds(server) - cpu) / 0.64
+        return 160 / (time.perf_counter() - started), (cpu_seconds(server) - cpu) / 0.16
 
     with (
         Loopback(help_desk) as provider,
         serving(Baseline, provider=provider) as plain,
         serving(provider=provider, shortcuts="off") as ours,
     ):
-        rounds = [[await round_on(server) for server in (plain, ours)] for _ in range(5)]
+        rounds = [[await round_on(server) for server in (plain, ours)] for _ in range(30)]
     (base, base_cpu), (own, own_cpu) = (
         map(median, zip(*each, strict=True)) for each in zip(*rounds, strict=True)
     )
     print(
         f"Turns/s: baseline {base:.0f} ({base_cpu:.1f} ms CPU), ours {own:.0f} ({own_cpu:.1f} ms CPU)", end=""
     )
-    print(f": {own / base:.2f}×")
+    low, middle, high = quantiles(own[0] / base[0] for base, own in rounds)
+    print(f": {middle:.2f}×, with the middle half of the rounds from {low:.2f}× to {high:.2f}×")
 
 
 async def shortcuts():
