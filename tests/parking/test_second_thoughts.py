@@ -51,7 +51,7 @@ async def test_taking_back_an_answer_keeps_a_later_change(saver):
 
 @pytest.mark.parametrize(
     "aside",
-    ["어제 토스 통장 만들었어요", "그럼 토스로만 해줘", "월급은 국민은행으로 받아요", "저 신한은행 써요"],
+    ["어제 토스 통장 만들었어요", "토스에만 넣으면요?", "월급은 국민은행으로 받아요", "저 신한은행 써요"],
 )
 async def test_news_of_another_bank_answers_no_question(saver, aside):
     await saver.say("3천만원 6개월")

@@ -71,6 +71,7 @@ class Period:
     days: int | None = None
     is_date: bool = False
     day: date | None = None  # For a date that names its day: the last such day up to today.
+    is_rounded: bool = False  # Such a date isn't a whole number of months away.
 
 
 def find_periods(text: str, today: date) -> Iterator[Period]:
@@ -138,8 +139,9 @@ def _until(match: Match[str], today: date) -> Period:
     if 1 <= ends[0] <= 12 and 1 <= day <= calendar.monthrange(2001, ends[0])[1]:  # A day that every year has.
         past = date(min(year, today.year), ends[0], day)
         past = past if past <= today else past.replace(year=past.year - 1)
-        months = [months[0] - (today.day - day > 15)]
-    return Period(*match.span(), tuple(months), is_date=True, day=past)
+        months = [months[0] - (day < today.day)]  # A period must not run past its deadline.
+    is_rounded = past is not None and day != today.day
+    return Period(*match.span(), tuple(months), is_date=True, day=past, is_rounded=is_rounded)
 
 
 def _months_named(match: Match[str], today: date) -> tuple[int, ...]:

@@ -31,7 +31,7 @@ _ADULT = range(law.ADULT_AGE, 120)
 _CAUSES: dict[Reason, str] = {
     "restricted": "is open to every adult",
     "excluded_product": "is left after excluded_products",
-    "excluded_bank": "is left after excluded_banks",
+    "excluded_bank": "is left after excluded_banks and only_banks",
     "savings_bank": "is left without savings banks",
     "not_by_app": "can be opened by app",
     "channel_unstated": "is known to be opened by app",
@@ -124,7 +124,8 @@ def _reasons(product: Product, saver: Saver, existing: dict[str, int], no: Set[s
         yield "restricted"
     if product.id in saver.excluded_products:
         yield "excluded_product"
-    if bank in map(institution, saver.excluded_banks):
+    is_unlisted = saver.only_banks and bank not in map(institution, saver.only_banks)
+    if is_unlisted or bank in map(institution, saver.excluded_banks):
         yield "excluded_bank"
     if not saver.savings_banks and product.savings_bank:
         yield "savings_bank"
@@ -193,7 +194,7 @@ def _first_opening(saver: Saver, today: date) -> date:
 
 def _check_names(catalog: Catalog, saver: Saver) -> None:
     banks = {institution(product.bank) for product in catalog.products} | facts.ALIASES.keys()
-    for bank in (*saver.existing, *saver.excluded_banks):
+    for bank in (*saver.existing, *saver.excluded_banks, *saver.only_banks):
         if institution(bank) not in banks:
             raise InvalidInput(f"no bank in the catalog is called {bank!r}", code="unknown_bank")
     for fact in map(_fact_id, saver.answers):

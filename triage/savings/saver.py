@@ -34,6 +34,7 @@ class Saver(BaseModel):
     min_rate: Decimal | None = None
     savings_banks: bool = True
     app_only: bool = False
+    only_banks: tuple[str, ...] = ()  # Empty for any.
     excluded_banks: tuple[str, ...] = ()
     excluded_products: tuple[str, ...] = ()  # Their ids.
 

@@ -65,6 +65,7 @@ def without_the_unlisted(state: Consultation, catalog: Catalog) -> Consultation:
     progress.question = progress.question if progress.question and progress.question.fact in facts else None
     listed = {
         "excluded_banks": [institution(bank) for bank in state.excluded_banks if institution(bank) in banks],
+        "only_banks": [bank for bank in state.only_banks if bank in banks],
         "excluded_products": [each for each in state.excluded_products if each in ids],
         "existing": {bank: won for bank, won in state.existing.items() if bank in banks},
         "answers": {fact: answer for fact, answer in state.answers.items() if fact in facts},
@@ -76,15 +77,20 @@ def _new_values(state: Consultation, changes: Changes, catalog: Catalog) -> dict
     values = {
         name: value for name, value in changes if value is not None and name in Consultation.model_fields
     }
-    if changes.exclude_banks or changes.include_banks:
-        # A brand such as 신한 names several institutions, of which the catalog may list only some.
-        named = [institution(bank) for bank in changes.exclude_banks or []]
-        listed = [bank for bank in named if any(p.institution == bank for p in catalog.products)]
-        banks = dict.fromkeys(state.excluded_banks + (listed or named))
-        taken_back = set(map(institution, changes.include_banks or []))
+    if changes.none_opened:
+        values["last_opened_on"] = None
+    if changes.exclude_banks or changes.include_banks or changes.only_banks:
+        banks = dict.fromkeys(state.excluded_banks + _listed(changes.exclude_banks or [], catalog))
+        taken_back = set(map(institution, (changes.include_banks or []) + (changes.only_banks or [])))
         values["excluded_banks"] = [bank for bank in banks if bank not in taken_back]
         kept = [id for id in state.excluded_products if catalog.product(id).institution not in taken_back]
         values["excluded_products"] = kept
+    if changes.only_banks:
+        del values["only_banks"]  # It goes last, once these banks are no longer excluded.
+        values["only_banks"] = _listed(changes.only_banks, catalog)
+    elif changes.include_banks and state.only_banks:
+        only = list(dict.fromkeys(state.only_banks + _listed(changes.include_banks, catalog)))
+        values["only_banks"] = [] if {p.institution for p in catalog.products} <= set(only) else only
     if changes.exclude_products:
         values["excluded_products"] = list(dict.fromkeys(state.excluded_products + changes.exclude_products))
     if changes.existing is not None:
@@ -96,3 +102,9 @@ def _new_values(state: Consultation, changes: Changes, catalog: Catalog) -> dict
         stated = [f for f in changes.facts if f.fact in used or kind(f.fact) not in (*AGES, "first_customer")]
         values["answers"] = state.answers | {each.fact: each.answer for each in stated}
     return values
+
+
+def _listed(banks: list[str], catalog: Catalog) -> list[str]:
+    """A brand such as 신한 names several institutions, of which the catalog may list only some."""
+    named = [institution(bank) for bank in banks]
+    return [bank for bank in named if any(p.institution == bank for p in catalog.products)] or named

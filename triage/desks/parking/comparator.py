@@ -95,7 +95,9 @@ def _gain(visit: Visit, advice: Advice) -> str:
     chosen = words.recommended(advice)
     sums = {"present": advice.present.net, "net": chosen.net, "gain": chosen.gain_over_present}
     worded = {key: words.won(value, visit.say) for key, value in sums.items()}
-    return visit.say("why.gain", rate=words.rate(advice.assumptions.current_rate), **worded)
+    line = visit.say("why.gain", rate=words.rate(advice.assumptions.current_rate), **worded)
+    is_guessed = "current_rate" in advice.assumptions.defaults
+    return f"{line} {visit.say('why.guessed')}" if is_guessed else line
 
 
 def _headline_gap(visit: Visit, advice: Advice) -> list[str]:
@@ -127,12 +129,14 @@ async def what_if(visit: Visit, changes: Changes, no_bonus: bool) -> str:
         return "\n".join(words.problem(error, say) for error in refused)
     if no_bonus:
         supposed = supposed.model_copy(update={"answers": dict.fromkeys(supposed.answers, "no")})
-    lines = words.provisional(visit.state, say)
+    lines, kept = words.provisional(visit.state, say), 0
     if no_bonus or any(each.answer != "yes" for each in changes.facts or []):
-        chosen = words.recommended(advice)
+        number = visit.state.progress.chosen_plan
+        chosen = advice.plans[number - 1] if number in (1, 2, 3) else words.recommended(advice)
         held = {fact for fact, answer in supposed.answers.items() if answer == "yes"}
         kept = net_with_only(held, chosen, visit.catalog, advice.ends_on)
-        lines.append(say("what_if.same_accounts", outcome=_outcome(visit, kept, chosen.net)))
+        title = say(f"plan.{chosen.kind}")
+        lines.append(say("what_if.same_accounts", title=title, outcome=_outcome(visit, kept, chosen.net)))
     other: Advice = await visit.solve(plan, supposed.saver())
     stated = words.new_facts(visit.state, supposed, say)
     if changes.max_accounts == visit.state.max_accounts:
@@ -140,7 +144,9 @@ async def what_if(visit: Visit, changes: Changes, no_bonus: bool) -> str:
     premise = say("what_if.no_bonus") if no_bonus else ", ".join(stated)
     # One more account is one more than the saver was told to open.
     before = words.recommended(advice) if changes.max_accounts else advice.plans[-1]
-    outcome = _outcome(visit, other.plans[-1].net, before.net)
+    best = other.plans[-1].net
+    # The planner takes a near tie for the simpler plan, which mustn't read as a loss.
+    outcome = _outcome(visit, kept if best < kept <= best * 1.001 else best, before.net)
     visit.state.progress.supposed = changes.model_dump(mode="json", exclude_none=True)
     lines.append(say("what_if.best_plan", premise=premise or say("what_if.as_now"), outcome=outcome))
     return "\n".join([*lines, say("what_if.on_offer" if changes else "what_if.unchanged")])

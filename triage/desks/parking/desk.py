@@ -123,6 +123,7 @@ def _context(turn: Turn[Consultation], catalog: Catalog) -> Context:
         last_answered=next(reversed(state.answers), None),
         left_out=(
             *state.excluded_banks,
+            *(p.institution for p in catalog.products if state.only_banks),
             *(catalog.product(id).institution for id in state.excluded_products),
         ),
         holding=tuple(state.existing),

@@ -23,6 +23,8 @@ async def update_request(visit: Visit, changes: Changes) -> str:
     progress.before = replaced(before, visit.state) or progress.before
     visit.reopen()
     lines = [words.change(before, visit.state, visit.catalog, say), *(words.problem(e, say) for e in refused)]
+    if visit.reading.is_rounded and not refused:
+        lines.append(say("request.rounded"))
     if refused:
         visit.waits, visit.state.progress.question = True, None
     return "\n".join(filter(None, lines))
@@ -61,10 +63,12 @@ async def describe_products(visit: Visit, names: list[str]) -> str:
     visit.has_figures = True
     if len(products) > MOST_DESCRIBED:
         lines = [f"· {words.name(p)}: {_terms(visit, p)[0]}" for p in products[:MOST_LISTED]]
+        reasons = {_why_left_out(visit, product) for product in products}
+        lines += list(filter(None, reasons)) if len(reasons) == 1 else []
         more = [visit.say("product.more", count=len(products) - MOST_LISTED)] * (len(products) > MOST_LISTED)
         return "\n".join([visit.say("product.several"), *lines, *more])
     visit.state.progress.last_product = products[0].id
-    return "\n\n".join([await _description(visit, product) for product in products])
+    return "\n\n".join(_description(visit, product) for product in products)
 
 
 def _called(visit: Visit, name: str) -> list[Product]:
@@ -81,13 +85,18 @@ def _terms(visit: Visit, product: Product) -> list[str]:
     return wording.describe(product, visit.turn.language, visit.turn.today)
 
 
-async def _description(visit: Visit, product: Product) -> str:
-    lines = [words.name(product), *(f"· {line}" for line in _terms(visit, product))]
+def _description(visit: Visit, product: Product) -> str:
+    terms = [f"· {line}" for line in _terms(visit, product)]
+    return "\n".join(filter(None, [words.name(product), _why_left_out(visit, product), *terms]))
+
+
+def _why_left_out(visit: Visit, product: Product) -> str:
+    shown = visit.state.progress.shown
     if reason := screen(visit.catalog, visit.state.saver(), visit.turn.today).rejected.get(product.id):
-        lines.insert(1, visit.say(f"left_out.{reason}"))
-    elif visit.state.is_ready and visit.state.progress.shown and product.id not in visit.state.progress.shown:
-        lines.insert(1, visit.say("left_out.earns_less"))
-    return "\n".join(lines)
+        return visit.say(f"left_out.{reason}")
+    return (
+        visit.say("left_out.earns_less") if visit.state.is_ready and shown and product.id not in shown else ""
+    )
 
 
 def restarts(visit: Visit) -> Call | None:

@@ -51,7 +51,8 @@ async def look_up(visit: Visit, question: str) -> str:
 
 
 async def _for_this_saver(visit: Visit, about: str) -> list[str]:
-    chosen = words.recommended(await visit.advice())
+    advice = await visit.advice()
+    chosen = words.recommended(advice)
     if about == "tiers":
         products = [visit.catalog.product(account.product_id) for account in chosen.accounts]
         return [f"· {words.name(p)} {wording.tier_line(p, visit.turn.language)}" for p in products]
@@ -60,8 +61,9 @@ async def _for_this_saver(visit: Visit, about: str) -> list[str]:
     if about == "tax":
         return [words.total(chosen, visit.say)]
     if about == "payouts":
-        average = words.won(chosen.net // (visit.state.months or 1), visit.say)
-        return [visit.say("notes.per_month", average=average)]
+        spans = {"average": advice.months, "daily": (advice.ends_on - advice.starts_on).days}
+        averages = {key: words.won(chosen.net // span, visit.say) for key, span in spans.items()}
+        return [visit.say("notes.per_month", **averages)]
     crossed = [w for w in chosen.warnings if w.code in ("health_insurance", "comprehensive_tax")]
     limit = wording.won_short(law.HEALTH_INSURANCE_THRESHOLD, visit.turn.language)
     under = visit.say("notes.under_thresholds", gross=words.won(chosen.gross, visit.say), limit=limit)

@@ -26,9 +26,9 @@ def find(question: str, language: Language, *, strictly: bool = False) -> Note |
     """`strictly` is for a message that isn't known to be a question about savings at all."""
     index, notes = _library(language)
     hits = index.search(question, limit=len(notes), min_coverage=0.3 if strictly else 0)
+    ranked = [notes[hit.passage] for hit in hits] + ([] if strictly else list(notes.values()))
     # Nearly every note speaks of interest and accounts, so sharing words with one doesn't make it fit.
-    fitting = [hit for hit in hits if rx(any_of(notes[hit.passage].asked_as)).search(normalize(question))]
-    return notes[fitting[0].passage] if fitting else None
+    return next((note for note in ranked if rx(any_of(note.asked_as)).search(normalize(question))), None)
 
 
 @cache

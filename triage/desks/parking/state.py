@@ -64,6 +64,7 @@ class Consultation(BaseModel):
     min_rate: float | None = None
     savings_banks: bool = True
     app_only: bool = False
+    only_banks: list[str] = []
     excluded_banks: list[str] = []
     excluded_products: list[str] = []
     current_rate: float = 0.1

@@ -46,6 +46,7 @@ def _taken_back(sheet: Sheet, last: dict[str, Any]) -> dict[str, Any] | None:
 def _likewise(sheet: Sheet, last: dict[str, Any]) -> dict[str, Any] | None:
     banks = [bank for token in sheet.tokens("Ⓑ") for bank in token.value.banks]
     lists = [name for name in ("exclude_banks", "include_banks") if name in last]
+    lists += ["include_banks"] * ("only_banks" in last)
     return {lists[0]: banks} if len(lists) == 1 and sheet.find("follow_up.likewise") else None
 
 

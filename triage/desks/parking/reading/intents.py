@@ -24,7 +24,9 @@ def find_intents(sheet: Sheet, references: dict[Token, Reference]) -> set[str]:
     kinds = {reference.kind for reference in references.values()}
     if _is_about_a_product(sheet, set() if sheet.context.question or "explain_why" in intents else kinds):
         intents.add("product_question")
-    if sheet.find("only_there"):
+    if sheet.find("bank_fails") and "concept" in intents:
+        intents.discard("product_question")
+    if sheet.find("only_there") and sheet.tokens("ⒷⓉ"):
         intents = intents - {"product_question", "advise"} | {"compare"}
     is_recommended = sheet.context.last_product in sheet.context.shown[: sheet.context.accounts_used]
     if is_recommended and sheet.find("choosing_that") and not sheet.context.supposed:
@@ -50,7 +52,7 @@ def veto(sheet: Sheet, odds: dict[str, float], intents: set[str], fields: dict[s
     if odds["change"] + odds["exclude"] < 0.05 and is_asking and not sheet.find("supposed"):
         # "마케팅 동의는 뭘 동의하는 거야" agrees to nothing, but "OK 통장 있는데 돼요?" tells of an account.
         fields |= {"app_only": None, "facts": [each for each in fields["facts"] if ":" in each.fact]}
-        fields |= {"exclude_banks": [], "exclude_products": []}
+        fields |= {"exclude_banks": [], "only_banks": [], "exclude_products": []}
 
 
 def second_opinion(

@@ -6,11 +6,12 @@ from typing import Any
 
 from triage.desks.parking.reading.names import Name
 from triage.desks.parking.reading.roles import won
-from triage.desks.parking.reading.sheet import WORDS, Sheet
+from triage.desks.parking.reading.sheet import WORDS, Sheet, Token
 from triage.desks.parking.reading.types import Doubt, Existing, Fact
 from triage.language.answers import Answer, find_signs, weigh
 from triage.language.periods import latest_day
 from triage.language.text import rx
+from triage.savings import rates
 from triage.savings.facts import AGES, kind, subject
 
 
@@ -19,6 +20,7 @@ def read_limits(sheet: Sheet) -> dict[str, Any]:
     return {
         "existing": list(_existing(sheet)),
         "last_opened_on": _last_opened(sheet),
+        "none_opened": _none_opened(sheet),
         "current_rate": _rate(sheet, "current_rate"),
         "min_rate": _rate(sheet, "min_rate"),
         "facts": list({f.fact: f for f in (*_customer(sheet), *_facts(sheet), *_age(sheet))}.values()),
@@ -51,7 +53,18 @@ def _switch(sheet: Sheet, table: str) -> bool | None:
 
 def _rate(sheet: Sheet, rule: str) -> float | None:
     tokens = [token for token in sheet.tokens("Ⓡ") if not sheet.says("quoted_rate", token)]
+    tokens = [token for token in tokens if rule == "min_rate" or not sheet.says("anothers_rate", token)]
     return next((float(token.value) for token in tokens if sheet.take_cue(rule, token)), None)
+
+
+def rate_where_it_is(sheet: Sheet, amount: int) -> float | None:
+    """Money that is said to sit in a listed product earns at least that product's base rate."""
+    for token in sheet.tokens("Ⓣ"):
+        if len(token.value.products) == 1 and not sheet.is_asking(token.at) and sheet.says("kept_in", token):
+            sheet.take(token.at, token.at + 1)
+            product = sheet.context.catalog.product(token.value.products[0])
+            return round(float(rates.blended_rate(rates.schedule_with(product), amount)), 2)
+    return None
 
 
 def _existing(sheet: Sheet) -> Iterator[Existing]:
@@ -104,6 +117,8 @@ def began_the_plan(sheet: Sheet) -> bool:
 def _last_opened(sheet: Sheet) -> date | None:
     for match in sheet.find("opened"):
         start, end = sheet.clause(match.start())
+        if any(WORDS[rule].search(sheet.text, start, end) for rule in ("no_demand_account", "none_opened")):
+            continue
         times = [sheet.plain[t.value.start : t.value.end] for t in sheet.tokens("ⓅⒹ", (start, end))]
         words = rx("[ⓅⒹ]").sub(times[0] if times else "", sheet.text[start:end])
         if day := latest_day(words, sheet.context.today):
@@ -113,13 +128,24 @@ def _last_opened(sheet: Sheet) -> date | None:
     return None
 
 
+def _none_opened(sheet: Sheet) -> bool | None:
+    """While a question on being new to a bank is open, the same words answer it."""
+    is_an_answer = kind(sheet.context.question or "") == "first_customer" and not sheet.find("when")
+    for match in () if is_an_answer or sheet.tokens("ⒷⓉ") else sheet.find("none_opened"):
+        sheet.take(*match.span())
+        return True
+    return None
+
+
 def _customer(sheet: Sheet) -> Iterator[Fact]:
     for token in sheet.tokens("ⒷⓉ"):
         fact = f"first_customer:{_likeliest(token.value.banks)}"
         if sheet.is_asking(token.at) or sheet.says("exclude", token, wide=True):
             continue
         is_bank = token.symbol == "Ⓑ"
-        if is_bank and sheet.take_cue("new_customer", token):
+        if is_bank and sheet.take_cue("never_said_new", token):
+            yield Fact(fact=fact, answer="unsure")
+        elif is_bank and sheet.take_cue("new_customer", token):
             yield Fact(fact=fact, answer="yes")
         elif sheet.take_cue("in_use", token) or (is_bank and sheet.take_cue("customer", token)):
             yield Fact(fact=fact, answer="no")
@@ -179,7 +205,8 @@ def _age(sheet: Sheet) -> Iterator[Fact]:
 
 
 def _exclusions(sheet: Sheet) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {"exclude_banks": [], "include_banks": [], "exclude_products": []}
+    lists = ("exclude_banks", "include_banks", "only_banks", "exclude_products")
+    found: dict[str, list[str]] = {name: [] for name in lists}
     if sheet.find("intent.why_excluded"):
         return found
     for token in sheet.tokens("ⒷⓉ"):
@@ -189,7 +216,14 @@ def _exclusions(sheet: Sheet) -> dict[str, list[str]]:
         elif sheet.take_cue("exclude", token) or sheet.says("exclude_later", token, wide=True):
             found["exclude_products" if name.products else "exclude_banks"] += name.products or name.banks
             sheet.take(token.at, token.at + 1)
+        elif not name.products and _is_the_only_kind(sheet, token) and sheet.take_cue("only_these", token):
+            found["only_banks"] += name.banks
     return {field: list(dict.fromkeys(names)) for field, names in found.items()}
+
+
+def _is_the_only_kind(sheet: Sheet, token: Token) -> bool:
+    """Asked about being new to a bank, "국민은행만 써요" tells of a habit and sets no limit."""
+    return not (sheet.says("in_the_habit", token) or sheet.says("fact_topic", token))
 
 
 def exclude_whatever_is_named(sheet: Sheet, fields: dict[str, Any]) -> bool:

@@ -13,7 +13,7 @@ from triage.desks.parking.reading.intents import (
     second_opinion,
     veto,
 )
-from triage.desks.parking.reading.limits import began_the_plan, read_limits, referred_banks
+from triage.desks.parking.reading.limits import began_the_plan, rate_where_it_is, read_limits, referred_banks
 from triage.desks.parking.reading.reply import read_reply
 from triage.desks.parking.reading.sheet import WORDS, Sheet, Token
 from triage.desks.parking.reading.types import Changes, Context, Doubt, Intent, Reading, Reference, WhatIf
@@ -36,18 +36,22 @@ def read(message: str, context: Context) -> Reading:
     if began_the_plan(sheet):
         return Reading(intents=frozenset({"steps"}))
     names = [token.value for token in sheet.tokens("ⒷⓉ")]
+    periods = sheet.tokens("ⓅⒹ")
     references = dict(_references(sheet))
     fields = read_limits(sheet)
     _drop_referred(sheet, references, fields)
     intents = find_intents(sheet, references)
     odds = gist.classifier("intent").odds(intent_features(sheet)) if context.amount and context.months else {}
     found = read_values(sheet, change=odds["change"] + odds["exclude"] / 2 if odds else 0.5)
-    if sheet.find("several_horizons") and not sheet.find("one_horizon"):
-        found = {"amount": Doubt("one_sum")}
+    found = _beyond_the_planner(sheet) or found
     if values := {name: value for name, value in found.items() if value is not None}:
         fields |= values
         intents.discard("off_topic")
     doubt = _doubt(fields)
+    if (amount := fields.get("amount") or context.amount or 0) > 0 and fields["current_rate"] is None:
+        fields["current_rate"] = rate_where_it_is(sheet, amount)
+    if doubt and doubt.code == "own_split":
+        return Reading(doubt=doubt)
     what_if = _what_if(sheet, fields)
     if what_if:
         intents.add("what_if")
@@ -76,6 +80,7 @@ def read(message: str, context: Context) -> Reading:
         references=tuple(dict.fromkeys(references.values())),
         means_an_answer=bool(sheet.find("of_an_answer")),
         doubt=doubt,
+        is_rounded=any(t.value.is_rounded and changes.months in t.value.months for t in periods),
         complete=bool(intents or changes or answer) and not doubt and sheet.is_explained(),
     )
 
@@ -117,6 +122,15 @@ def _drop_referred(sheet: Sheet, references: dict[Token, Reference], fields: dic
                 fields["savings_banks"] = None
             fields["exclude_banks" if is_bank else "exclude_products"] += found if len(found) == 1 else []
             fields["unclear_bank"] = len(found) != 1
+
+
+def _beyond_the_planner(sheet: Sheet) -> dict[str, Any] | None:
+    """The numbers in such a message describe a part of the money, so none of them is taken."""
+    has_request = sheet.context.amount and sheet.context.months
+    takes_part_out = has_request and sheet.find("part_taken_out")
+    if takes_part_out or (sheet.find("several_horizons") and not sheet.find("one_horizon")):
+        return {"amount": Doubt("one_sum")}
+    return {"amount": Doubt("own_split")} if has_request and sheet.find("own_split") else None
 
 
 def _doubt(fields: dict[str, Any]) -> Doubt | None:

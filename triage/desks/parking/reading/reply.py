@@ -67,7 +67,15 @@ def _left_over(sheet: Sheet, intents: Set[str]) -> str:
     for token in sheet.tokens("ⒷⓉ"):  # "월급은 국민은행으로 받아요" tells nothing of another bank.
         names_it = f"fact.{question}" in WORDS.rules and sheet.says(f"fact.{question}", token)
         if subject(question) not in token.value.banks and not names_it:
-            text = blank(text, *sheet.clause(token.at))
+            start, end = sheet.clause(token.at)
+            # What follows "…받는데" goes on about that bank, and only some words can tell of being new here.
+            goes_on = kind(question) == "first_customer" and WORDS["goes_on"].search(sheet.text, start, end)
+            is_news = goes_on and not any(
+                WORDS[f"newcomer.{each}"].search(text, end) for each in ("yes", "no")
+            )
+            text = blank(text, start, sheet.clause(min(end, len(text) - 1))[1] if is_news else end)
+    for match in sheet.find("picking_a_number"):
+        text = blank(text, *sheet.clause(match.start()))
     if opener := WORDS["leading_answer"].match(sheet.text):
         text = opener[0] + text[opener.end() :]
     if text != sheet.text:

@@ -60,10 +60,12 @@ class Changes(BaseModel):
     savings_banks: bool | None = Field(default=None, description="False leaves out every savings bank.")
     app_only: bool | None = Field(default=None, description="True keeps only accounts opened remotely.")
     exclude_banks: list[str] | None = Field(default=None, description="Institutions to leave out.")
+    only_banks: list[str] | None = Field(default=None, description="Use no institutions but these.")
     include_banks: list[str] | None = Field(default=None, description="Left-out institutions to take back.")
     exclude_products: list[str] | None = Field(default=None, description="Ids of products to leave out.")
     current_rate: float | None = Field(default=None, description="What the money earns now, in percent.")
     last_opened_on: date | None = Field(default=None, description="When an account was last opened anywhere.")
+    none_opened: bool | None = Field(default=None, description="True if no account was opened lately.")
     existing: list[Existing] | None = Field(default=None, description="Deposits already held, by bank.")
     facts: list[Fact] | None = Field(default=None, description="Conditions volunteered or revised.")
     output_format: Literal["short", "detailed", "json"] | None = Field(
@@ -116,6 +118,7 @@ class Doubt:
         "which_bank",
         "which_count",
         "one_sum",
+        "own_split",
     ]
     candidates: tuple[int, ...] = ()
 
@@ -140,4 +143,5 @@ class Reading:
     references: tuple[Reference, ...] = ()
     means_an_answer: bool = False  # What "undo" is about, rather than the last change.
     doubt: Doubt | None = None
+    is_rounded: bool = False  # The period was given to the day, and cut down to whole months.
     complete: bool = False  # Nothing but politeness is left unexplained.

@@ -57,7 +57,8 @@ def recommendation(advice: Advice, say: Texts) -> str:
     keys += ["per_account"] * (len(chosen.accounts) > 2)
     keys += ["simpler"] * (chosen.kind == "split" and sums["forgone"] > 0)
     if chosen.accounts:
-        keys += ["gain", "no_conditions" if chosen.net_without_bonuses == chosen.net else "bare"]
+        plain = "new_customer" if any(each.relies_on for each in chosen.accounts) else "no_conditions"
+        keys += ["gain", plain if chosen.net_without_bonuses == chosen.net else "bare"]
     values = {key: won(value, say) for key, value in sums.items()}
     sentences = [say(f"reason.{key}", title=say(f"plan.{chosen.kind}"), **values) for key in keys]
     return " ".join([*sentences, *_middle_way(advice, say)])

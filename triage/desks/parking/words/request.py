@@ -61,9 +61,10 @@ def _statements(state: Consultation, say: Texts) -> list[str]:
         say("fact.min_rate", rate=rate(state.min_rate)) if state.min_rate else say("fact.any_rate"),
         say("fact.savings_banks" if state.savings_banks else "fact.no_savings_banks"),
         say("fact.app_only" if state.app_only else "fact.any_channel"),
+        say("fact.only" if state.only_banks else "fact.any_bank", banks="·".join(state.only_banks)),
         *(say("fact.excluded", name=bank) for bank in state.excluded_banks),
         say("fact.current_rate", rate=rate(state.current_rate)),
-        state.last_opened_on and say("fact.last_opened_on", day=state.last_opened_on),
+        say("fact.last_opened_on" if state.last_opened_on else "fact.none_opened", day=state.last_opened_on),
         *(
             say("fact.existing", bank=bank, amount=short_won(won, say))
             for bank, won in state.existing.items()
