@@ -86,3 +86,8 @@ async def test_an_account_for_new_customers_is_not_called_free_of_conditions(sav
     answer = (await saver.say("1억 2천 4개월 저축은행 빼고 그냥 추천해줘")).answer
     assert "첫 거래" in answer
     assert "조건도 없어요" not in answer
+
+
+async def test_a_farewell_is_no_question_on_the_daily_limit(saver):
+    await saver.say(PLANS)
+    assert "한도" not in (await saver.say("수고하셨어요 좋은 하루 보내세요")).answer
