@@ -64,24 +64,6 @@ async def test_only_an_answer_settles_being_a_new_customer(saver, message, answe
     assert list((await saver.say(message)).state["answers"].values()) == answers
 
 
-@pytest.mark.parametrize(
-    ("question", "words"),
-    [
-        ("다올 망하면 내 돈은?", "1억원까지 보호"),
-        ("잔금날 한번에 뺄 수 있어요?", "하루 100만원"),
-        ("돈은 1월 10일에 들어와요", "가장 가까운 영업일"),
-        ("하루 이자는 얼마야", "하루 평균"),
-        ("왜 전북은행은 아니야?", "다른 통장의 이자가 더 많아서"),
-        ("옮기면 얼마 더 받아요?", "가정한 값"),
-        ("대출부터 갚는 게 나아요?", "중도상환수수료"),
-        ("Hi통장 가입 대상이 어떻게 되나요", "SC제일Hi통장"),
-    ],
-)
-async def test_a_worry_gets_its_own_answer(saver, question, words):
-    await saver.say(PLANS)
-    assert words in (await saver.say(question)).answer
-
-
 async def test_an_account_for_new_customers_is_not_called_free_of_conditions(saver):
     answer = (await saver.say("1억 2천 4개월 저축은행 빼고 그냥 추천해줘")).answer
     assert "첫 거래" in answer

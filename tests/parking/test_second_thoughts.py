@@ -86,6 +86,14 @@ async def test_money_left_in_the_present_account_is_not_called_protected(saver):
         ("내 조건 정리해줘", "금액 3,000만원, 기간 6개월"),
         ("토스랑 비교해줘", "토스뱅크 통장에 3,000만원"),
         ("what if I skip marketing consent?", "marketing consent: no"),
+        ("다올 망하면 내 돈은?", "1억원까지 보호"),
+        ("잔금날 한번에 뺄 수 있어요?", "하루 100만원"),
+        ("돈은 1월 10일에 들어와요", "가장 가까운 영업일"),
+        ("하루 이자는 얼마야", "하루 평균"),
+        ("왜 전북은행은 아니야?", "다른 통장의 이자가 더 많아서"),
+        ("옮기면 얼마 더 받아요?", "가정한 값"),
+        ("대출부터 갚는 게 나아요?", "중도상환수수료"),
+        ("Hi통장 가입 대상이 어떻게 되나요", "SC제일Hi통장"),
     ],
 )
 async def test_a_question_after_the_plans_gets_its_own_answer(saver, question, words):

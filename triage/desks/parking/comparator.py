@@ -131,8 +131,7 @@ async def what_if(visit: Visit, changes: Changes, no_bonus: bool) -> str:
         supposed = supposed.model_copy(update={"answers": dict.fromkeys(supposed.answers, "no")})
     lines, kept = words.provisional(visit.state, say), 0
     if no_bonus or any(each.answer != "yes" for each in changes.facts or []):
-        number = visit.state.progress.chosen_plan
-        chosen = advice.plans[number - 1] if number in (1, 2, 3) else words.recommended(advice)
+        chosen = words.chosen_plan(advice, visit.state.progress.chosen_plan)
         held = {fact for fact, answer in supposed.answers.items() if answer == "yes"}
         kept = net_with_only(held, chosen, visit.catalog, advice.ends_on)
         title = say(f"plan.{chosen.kind}")

@@ -56,7 +56,7 @@ async def spell_out(
             return lines[0]  # The plans are about to be shown anew, with their steps.
     advice = await visit.advice()
     plan_number = visit.state.progress.chosen_plan = plan_number or visit.state.progress.chosen_plan
-    plan = advice.plans[plan_number - 1] if plan_number in (1, 2, 3) else words.recommended(advice)
+    plan = words.chosen_plan(advice, plan_number)
     lines += [*words.provisional(visit.state, say), f"{say(f'plan.{plan.kind}')}: {words.won(plan.net, say)}"]
     if "explain_calculation" in topics:
         lines += words.calculation(plan, say)

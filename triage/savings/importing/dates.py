@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import date
+from re import Match
 from typing import Any
 
 from triage.language.text import rx
@@ -41,7 +42,7 @@ def dates_in(line: str) -> dict[str, date]:
     for match in rx(_DATE).finditer(line):
         before, after = line[: match.start()], line[match.end() :]
         with suppress(ValueError):
-            day = date(2000 + int(match[1]) % 100, int(match[2]), int(match[3]))
+            day = _day(match)
             signing_up = rx("가입|신규|개설|판매").search(before[-25:] + after[:8])
             end = "open_by" if signing_up and not rx("까지만?(?:제공|적용|우대)").match(after) else "until"
             is_last = rx(_LAST_DAY).match(after) or rx(rf"(?:부터|이후)[^,\d]*(?:{DENIED})").match(after)
@@ -57,10 +58,14 @@ def dates_in(line: str) -> dict[str, date]:
 
 def every_date(line: str) -> list[date]:
     days = []
-    for year, month, day in rx(_DATE).findall(_with_days(line)):
+    for match in rx(_DATE).finditer(_with_days(line)):
         with suppress(ValueError):
-            days.append(date(2000 + int(year) % 100, int(month), int(day)))
+            days.append(_day(match))
     return days
+
+
+def _day(match: Match[str]) -> date:
+    return date(2000 + int(match[1]) % 100, int(match[2]), int(match[3]))
 
 
 def with_year(line: str, year: int) -> str:

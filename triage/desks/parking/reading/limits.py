@@ -27,11 +27,7 @@ def read_limits(sheet: Sheet) -> dict[str, Any]:
         **_exclusions(sheet),
         "savings_banks": _switch(sheet, "savings_banks"),
         "app_only": _switch(sheet, "app_only"),
-        "max_accounts": 1
-        if _choice(sheet, "no_split")
-        else Doubt("which_count")
-        if sheet.find("any_count")
-        else None,
+        "max_accounts": _count_without_a_number(sheet),
         "output_format": _choice(sheet, "format"),
     }
 
@@ -49,6 +45,12 @@ def _switch(sheet: Sheet, table: str) -> bool | None:
         return None
     choice = _choice(sheet, table)
     return None if choice is None else choice == "yes"
+
+
+def _count_without_a_number(sheet: Sheet) -> int | Doubt | None:
+    if _choice(sheet, "no_split"):
+        return 1
+    return Doubt("which_count") if sheet.find("any_count") else None
 
 
 def _rate(sheet: Sheet, rule: str) -> float | None:
@@ -131,10 +133,10 @@ def _last_opened(sheet: Sheet) -> date | None:
 def _none_opened(sheet: Sheet) -> bool | None:
     """While a question on being new to a bank is open, the same words answer it."""
     is_an_answer = kind(sheet.context.question or "") == "first_customer" and not sheet.find("when")
-    for match in () if is_an_answer or sheet.tokens("ⒷⓉ") else sheet.find("none_opened"):
-        sheet.take(*match.span())
-        return True
-    return None
+    if is_an_answer or sheet.tokens("ⒷⓉ") or not (found := sheet.find("none_opened")):
+        return None
+    sheet.take(*found[0].span())
+    return True
 
 
 def _customer(sheet: Sheet) -> Iterator[Fact]:
@@ -216,14 +218,14 @@ def _exclusions(sheet: Sheet) -> dict[str, list[str]]:
         elif sheet.take_cue("exclude", token) or sheet.says("exclude_later", token, wide=True):
             found["exclude_products" if name.products else "exclude_banks"] += name.products or name.banks
             sheet.take(token.at, token.at + 1)
-        elif not name.products and _is_the_only_kind(sheet, token) and sheet.take_cue("only_these", token):
+        elif not name.products and not _tells_a_habit(sheet, token) and sheet.take_cue("only_these", token):
             found["only_banks"] += name.banks
     return {field: list(dict.fromkeys(names)) for field, names in found.items()}
 
 
-def _is_the_only_kind(sheet: Sheet, token: Token) -> bool:
-    """Asked about being new to a bank, "국민은행만 써요" tells of a habit and sets no limit."""
-    return not (sheet.says("in_the_habit", token) or sheet.says("fact_topic", token))
+def _tells_a_habit(sheet: Sheet, token: Token) -> bool:
+    """ "국민은행만 써요" and "급여 이체는 국민은행만 해요" set no limit on the plans."""
+    return sheet.says("in_the_habit", token) or sheet.says("fact_topic", token)
 
 
 def exclude_whatever_is_named(sheet: Sheet, fields: dict[str, Any]) -> bool:

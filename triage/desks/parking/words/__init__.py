@@ -4,6 +4,7 @@ from triage.desks.parking.words.layout import text, view
 from triage.desks.parking.words.plans import (
     account,
     calculation,
+    chosen_plan,
     conditions,
     recommendation,
     recommended,
@@ -17,7 +18,7 @@ from triage.desks.parking.words.request import change, everything, facts, new_fa
 from triage.desks.parking.words.units import months, name, rate, short_won, sources, texts, won
 
 __all__ = [
-    "account", "calculation", "change", "conditions", "everything", "facts", "months", "name", "new_facts",
-    "problem", "provisional", "rate", "recommendation", "recommended", "short_won", "sources", "steps",
-    "text", "texts", "total", "view", "waiting_and_bonus_ends", "warning", "warnings", "won",
+    "account", "calculation", "change", "chosen_plan", "conditions", "everything", "facts", "months", "name",
+    "new_facts", "problem", "provisional", "rate", "recommendation", "recommended", "short_won", "sources",
+    "steps", "text", "texts", "total", "view", "waiting_and_bonus_ends", "warning", "warnings", "won",
 ]  # fmt: skip

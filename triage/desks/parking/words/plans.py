@@ -13,6 +13,11 @@ def recommended(advice: Advice) -> WeighedPlan:
     return next(plan for plan in advice.plans if plan.kind == advice.recommended)
 
 
+def chosen_plan(advice: Advice, number: int | None) -> WeighedPlan:
+    """The plan that the saver picked by its number, or else the recommended one."""
+    return advice.plans[number - 1] if number in (1, 2, 3) else recommended(advice)
+
+
 def heading(advice: Advice, say: Texts) -> str:
     period = {"months": months(advice.months, say), "start": advice.starts_on, "end": advice.ends_on}
     return say("plan.heading", amount=short_won(advice.amount, say), **period)
