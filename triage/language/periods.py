@@ -139,7 +139,7 @@ def _until(match: Match[str], today: date) -> Period:
     if 1 <= ends[0] <= 12 and 1 <= day <= calendar.monthrange(2001, ends[0])[1]:  # A day that every year has.
         past = date(min(year, today.year), ends[0], day)
         past = past if past <= today else past.replace(year=past.year - 1)
-        months = [months[0] - (day < today.day)]  # A period must not run past its deadline.
+        months = [months[0] - (day < today.day)]  # Only the months that are whole by that day.
     is_rounded = past is not None and day != today.day
     return Period(*match.span(), tuple(months), is_date=True, day=past, is_rounded=is_rounded)
 
