@@ -15,7 +15,7 @@ from service.problems import Problem, answer_errors
 from service.routes import chat, memory, operator, parking, site
 from triage.desks import load_desks
 from triage.desks.parking.desk import ParkingDesk
-from triage.engine import Engine
+from triage.engine.engine import Engine
 from triage.savings.live import LiveCatalog
 from triage.settings import Settings, load_settings
 

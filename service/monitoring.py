@@ -9,8 +9,8 @@ import traceback
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from triage.context import current_turn
-from triage.messages import Reply
+from triage.engine.context import current_turn
+from triage.engine.messages import Reply
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from triage.engine.messages import cause
 from triage.errors import Busy, InvalidInput, NotFound, TriageError, Unavailable
-from triage.messages import cause
 
 _STATUS = {NotFound: 404, InvalidInput: 400, Busy: 409, Unavailable: 503}  # The first that fits.
 _CODES = {400: "invalid_input", 401: "unauthorized", 404: "not_found", 405: "method_not_allowed"}

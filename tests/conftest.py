@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from tests import postgres
 from triage import Engine, Settings
-from triage.loopback import Loopback
+from triage.testing.loopback import Loopback
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from triage.errors import Busy, ConfigError, InvalidInput, NotFound, TriageError, Unavailable
 
 if TYPE_CHECKING:
-    from triage.context import Turn
-    from triage.desk import Call, Desk, HandOff, Say, Specialist, Step, tool
     from triage.desks import load_desks
-    from triage.engine import Engine
-    from triage.messages import Question, Reply
+    from triage.engine.context import Turn
+    from triage.engine.desk import Call, Desk, HandOff, Say, Specialist, Step, tool
+    from triage.engine.engine import Engine
+    from triage.engine.messages import Question, Reply
     from triage.settings import Settings
 
 __all__ = [
@@ -35,11 +35,20 @@ __all__ = [
     "tool",
 ]
 
+_MODULES = ("settings", "engine.messages", "engine.desk", "engine.context", "engine.engine", "desks")
+
 
 def __getattr__(name: str) -> Any:
     # The SDK takes over a second to import, which `triage.savings` and `triage --help` shouldn't pay.
     if name in __all__:
-        for module in ("settings", "messages", "desk", "context", "engine", "desks"):
+        for module in (
+            "settings",
+            "engine.messages",
+            "engine.desk",
+            "engine.context",
+            "engine.engine",
+            "desks",
+        ):
             if name in vars(found := import_module(f"triage.{module}")):
                 return getattr(found, name)
     raise AttributeError(f"module 'triage' has no attribute {name!r}")

@@ -39,15 +39,20 @@ class Settings(BaseSettings):
 
     database_url: str = Field(default_factory=_default_database, repr=False)
     session_days: float = Field(30, gt=0)
+    memory_days: float | None = Field(None, gt=0)
     catalog: Path | None = None
     desks: Path | None = None
+    only_desks: str = ""
     contact: str | None = None
+    staffed: bool = False
+    webhook_url: SecretStr | None = None
     today: dt.date | None = None
     export_traces: bool = False
 
     operator_token: SecretStr | None = None
     api_key: SecretStr | None = None
     cors_origins: str = ""
+    embed_origins: str = ""
     rate_limit: int = Field(600, ge=0)
     max_turns: int = Field(1_000, ge=1)
     max_in_flight: int = Field(2_000, ge=1)

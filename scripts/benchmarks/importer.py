@@ -14,10 +14,10 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
+from triage.importing.listings import read_listings
+from triage.importing.terms import read_product
 from triage.savings import rates
 from triage.savings.facts import institution
-from triage.savings.importing.listings import read_listings
-from triage.savings.importing.terms import read_product
 
 TOLERANCE = Decimal("0.00005")  # Of the blended rate, which is reported to four decimals.
 
@@ -79,7 +79,7 @@ def accuracy(products, labels):
 
 
 def scaling(listings, as_of):
-    from triage.savings.importing.refresh import refresh
+    from triage.importing.refresh import refresh
 
     seconds = []
     for copies in (1, 10):

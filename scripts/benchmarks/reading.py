@@ -21,7 +21,7 @@ from typing import Any
 
 from triage import Engine, Settings
 from triage.desks.parking.desk import build
-from triage.sessions import store
+from triage.engine.sessions import store
 
 QUESTION = "marketing_consent"
 EXCLUSIONS = ("excluded_banks", "excluded_products", "savings_banks")

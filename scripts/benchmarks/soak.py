@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from tests import postgres
 from tests.servers import ROOT, Server
-from triage.loopback import Loopback
+from triage.testing.loopback import Loopback
 
 
 class Refused(Exception):

@@ -19,7 +19,7 @@ from scripts.benchmarks.soak import call
 from tests.servers import ROOT, Server
 from triage import HandOff, Say
 from triage.desks.parking import rehearsal
-from triage.loopback import Loopback
+from triage.testing.loopback import Loopback
 
 OPENING = "3천만원 6개월 넣을 파킹통장 추천해줘"
 THREE_AGENTS = """

@@ -11,8 +11,8 @@ from service.commands.terminal import harmless
 from triage.errors import InvalidInput
 
 if TYPE_CHECKING:
+    from triage.importing.refresh import Refresh
     from triage.savings.catalog import Catalog, Product
-    from triage.savings.importing.refresh import Refresh
 
 app = typer.Typer(
     help="Import, review and check the catalog of products.", no_args_is_help=True, rich_markup_mode=None
@@ -36,10 +36,10 @@ def import_lists(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but write nothing.")] = False,
 ) -> None:
     """Write a catalog from published product lists."""
+    from triage.importing.listings import read_listings
+    from triage.importing.refresh import refresh, refuse_future_dates, warnings
+    from triage.importing.review import save_catalog
     from triage.savings.catalog import load_catalog
-    from triage.savings.importing.listings import read_listings
-    from triage.savings.importing.refresh import refresh, refuse_future_dates, warnings
-    from triage.savings.importing.review import save_catalog
 
     target = out or into
     if not (target or dry_run):
@@ -65,7 +65,7 @@ def list_products(
     flagged: Annotated[bool, typer.Option("--flagged", help="Only those that need review.")] = False,
 ) -> None:
     """List the products; first the flagged ones that could enter a plan."""
-    from triage.savings.importing.review import review_order
+    from triage.importing.review import review_order
 
     for product in review_order(_load(catalog).products):
         if product.needs_review or not flagged:
@@ -91,7 +91,7 @@ def check(
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
 ) -> None:
     """Check that the catalog loads and keeps to its published rates. Exits 1 if not."""
-    from triage.savings.importing.review import problems, review_order
+    from triage.importing.review import problems, review_order
 
     products, today = _load(file or catalog).products, _today()
     counts = Counter[str]()
@@ -116,7 +116,7 @@ def set_terms(
     catalog: Annotated[Path | None, typer.Option(help="By default TRIAGE_CATALOG.")] = None,
 ) -> None:
     """Enter a product's terms from the bank's page, and clear its review flag."""
-    from triage.savings.importing.review import enter_terms, save_catalog
+    from triage.importing.review import enter_terms, save_catalog
     from triage.settings import load_settings
 
     if not (path := catalog or load_settings().catalog):
@@ -143,8 +143,8 @@ def _today() -> date:
 
 
 def _report(result: "Refresh", warnings: list[str]) -> None:
-    from triage.savings.importing.refresh import KEPT
-    from triage.savings.importing.review import review_order
+    from triage.importing.refresh import KEPT
+    from triage.importing.review import review_order
 
     outcomes = ["new", "changed", "gone", "older", "repeated", "unchanged"]
     for change in sorted(result.changes, key=lambda change: outcomes.index(change.outcome)):

@@ -11,7 +11,7 @@ from service.commands.terminal import harmless
 from triage.errors import InvalidInput, Unavailable
 
 if TYPE_CHECKING:
-    from triage.messages import Reply
+    from triage.engine.messages import Reply
 
 
 def chat(

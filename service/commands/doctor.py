@@ -11,7 +11,7 @@ from service.commands.terminal import harmless
 from triage.errors import TriageError
 
 if TYPE_CHECKING:
-    from triage.doctor import Finding
+    from triage.engine.doctor import Finding
     from triage.settings import Settings
 
 _COLOURS = {"passed": "green", "warning": "yellow", "failed": "red"}
@@ -35,7 +35,7 @@ async def _report() -> bool:
 
 
 async def _findings() -> AsyncIterator["Finding"]:
-    from triage.doctor import Finding, check_service, check_settings
+    from triage.engine.doctor import Finding, check_service, check_settings
     from triage.settings import load_settings
 
     try:
@@ -51,7 +51,7 @@ async def _findings() -> AsyncIterator["Finding"]:
 
 def _desks(settings: "Settings") -> "Finding":
     from triage.desks import load_desks
-    from triage.doctor import Finding
+    from triage.engine.doctor import Finding
 
     try:
         return Finding("desks", "passed", ", ".join(load_desks(settings)))
@@ -60,7 +60,7 @@ def _desks(settings: "Settings") -> "Finding":
 
 
 def _catalog(settings: "Settings") -> "Finding":
-    from triage.doctor import Finding
+    from triage.engine.doctor import Finding
     from triage.savings.law import STALE_AFTER_DAYS
     from triage.savings.live import LiveCatalog
 

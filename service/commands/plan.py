@@ -30,7 +30,7 @@ def plan(
 
     from triage import savings
     from triage.desks.parking import words
-    from triage.messages import causes
+    from triage.engine.messages import causes
     from triage.settings import load_settings
 
     settings = load_settings()

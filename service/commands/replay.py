@@ -11,7 +11,7 @@ from service.commands.terminal import harmless
 from triage.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from triage.replay.player import Play
+    from triage.testing.replay.player import Play
 
 
 def replay(
@@ -25,10 +25,10 @@ def replay(
     ] = False,
 ) -> None:
     """Play conversation files. Exits 1 if an expectation fails, and 2 if a file is broken."""
-    from triage.replay import targets
-    from triage.replay.conversation import read_all
-    from triage.replay.player import Player, prepare
     from triage.settings import load_settings, slips
+    from triage.testing.replay import targets
+    from triage.testing.replay.conversation import read_all
+    from triage.testing.replay.player import Player, prepare
 
     if url and loopback:
         raise InvalidInput("--loopback runs in this process, so it can't go with --url")

@@ -14,7 +14,7 @@ import typer
 from triage.errors import ConfigError
 
 if TYPE_CHECKING:
-    from triage.engine import Engine
+    from triage.engine.engine import Engine
 
 
 def serve(

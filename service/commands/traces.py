@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from service.commands.terminal import harmless
+from triage.engine.tracing.flags import Flag
 from triage.errors import InvalidInput
-from triage.tracing.flags import Flag
 
 LISTED = 20
 
@@ -31,10 +31,10 @@ def traces(
     ] = None,
 ) -> None:
     """Review the recorded sessions and their handoffs."""
-    from triage.replay.export import write_conversation
-    from triage.sessions.history import Filter
+    from triage.engine.sessions.history import Filter
+    from triage.engine.tracing import drawing, review
     from triage.settings import load_settings
-    from triage.tracing import drawing, review
+    from triage.testing.replay.export import write_conversation
 
     if export and not session:
         raise InvalidInput("--export needs a session: triage traces SESSION --export FILE")

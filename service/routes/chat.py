@@ -13,8 +13,8 @@ from pydantic import BaseModel, ConfigDict
 
 from service.problems import log_fields, problem_for
 from service.routes.needs import engine, operator
+from triage.engine.messages import Id, Listener, Message, Reply
 from triage.errors import TriageError
-from triage.messages import Id, Listener, Message, Reply
 
 logger = logging.getLogger(__name__)
 router = APIRouter(prefix="/api")

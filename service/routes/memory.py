@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
 from service.routes.needs import engine
-from triage.messages import Id
+from triage.engine.messages import Id
 
 router = APIRouter(prefix="/api/memory")
 

@@ -3,7 +3,7 @@
 from fastapi import HTTPException, Request
 
 from service.door import presents
-from triage.engine import Engine
+from triage.engine.engine import Engine
 
 
 def engine(request: Request) -> Engine:

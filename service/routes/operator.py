@@ -7,8 +7,8 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import Field
 
 from service.routes.needs import engine, operator
-from triage.sessions.history import Filter
-from triage.tracing import review
+from triage.engine.sessions.history import Filter
+from triage.engine.tracing import review
 
 router = APIRouter(dependencies=[Depends(operator)])
 

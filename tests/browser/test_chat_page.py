@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from tests.servers import Server
-from triage.desk import Say
-from triage.loopback import Loopback, Refusal
+from triage.engine.desk import Say
+from triage.testing.loopback import Loopback, Refusal
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 
@@ -227,9 +227,9 @@ def test_memory_is_kept_shown_and_erased(page, server):
     assert server.http.get(f"/api/memory/{memory_id}").status_code == 404
 
     page.click("#close-memory")
-    page.evaluate("(id) => localStorage.setItem('triage.memory.parking', id)", memory_id)
+    page.evaluate("(id) => localStorage.setItem('triage.engine.memory.parking', id)", memory_id)
     assert say(page, "3개월")["memory_id"] is None
-    assert page.evaluate("localStorage.getItem('triage.memory.parking')") is None
+    assert page.evaluate("localStorage.getItem('triage.engine.memory.parking')") is None
 
 
 def test_english_reaches_the_page_and_the_server(page):

@@ -2,8 +2,8 @@ import pytest
 
 from tests.engine.desks import Notes, llm_only_desk, note, notes_desk
 from triage import Call, Desk, HandOff, Say, Specialist, Unavailable
-from triage.loopback import Refusal
-from triage.models.chain import tokens
+from triage.engine.models.chain import tokens
+from triage.testing.loopback import Refusal
 
 
 class Talk:

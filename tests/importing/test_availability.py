@@ -7,9 +7,9 @@ from decimal import Decimal
 import pytest
 
 from tests.importing.test_terms import TODAY, M, read
+from triage.importing.listings import Listing
+from triage.importing.refresh import refresh
 from triage.savings import rates
-from triage.savings.importing.listings import Listing
-from triage.savings.importing.refresh import refresh
 
 
 def cases(name, text):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from triage.errors import InvalidInput
-from triage.savings.importing.listings import read_listings
+from triage.importing.listings import read_listings
 
 TITLES = ["저축은행", "상품명", "기본금리", "최고금리", "최고금리 적용 가능 금액", "비교공시일"]
 ROWS = [

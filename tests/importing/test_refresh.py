@@ -4,10 +4,10 @@ from decimal import Decimal
 
 import pytest
 
+from triage.importing.draft import peak
+from triage.importing.listings import BANKS, SAVINGS_BANKS, Listing
+from triage.importing.refresh import refresh, revise
 from triage.savings.catalog import Catalog
-from triage.savings.importing.draft import peak
-from triage.savings.importing.listings import BANKS, SAVINGS_BANKS, Listing
-from triage.savings.importing.refresh import refresh, revise
 
 OCTOBER, NOVEMBER, DECEMBER = (date(2026, month, 1) for month in (10, 11, 12))
 HEADLINE = Listing(

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from triage.importing.draft import peak
+from triage.importing.listings import Listing
+from triage.importing.terms import read_product
 from triage.savings import rates
-from triage.savings.importing.draft import peak
-from triage.savings.importing.listings import Listing
-from triage.savings.importing.terms import read_product
 
 TODAY = date(2026, 12, 1)
 M = 1_000_000

@@ -2,7 +2,7 @@
 
 import pytest
 
-from training import fit
+from scripts.training import fit
 from triage.desks.parking.reading import gist
 
 NAMES = ["amount", "months", "max_accounts", "intent", "reply"]

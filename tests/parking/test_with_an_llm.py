@@ -2,7 +2,7 @@ import pytest
 
 from triage import Call, HandOff, Say
 from triage.desks.parking.rehearsal import script
-from triage.loopback import Refusal
+from triage.testing.loopback import Refusal
 
 RAMBLING = "음 저희 집 강아지가 그러는데 쌈짓돈을 어디 좀 묻어 두래요"
 

@@ -5,10 +5,10 @@ from service.cli import app
 from tests.engine.desks import notes_desk
 from tests.servers import ROOT, Server
 from triage import InvalidInput
-from triage.messages import Reply
-from triage.replay.conversation import read_conversation
-from triage.replay.player import Player, prepare
-from triage.replay.targets import Target
+from triage.engine.messages import Reply
+from triage.testing.replay.conversation import read_conversation
+from triage.testing.replay.player import Player, prepare
+from triage.testing.replay.targets import Target
 
 SHIPPED = ROOT / "scripts/conversations"
 REPLY = Reply.model_construct(

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from service.cli import app
 from tests.servers import free_port
 from triage import HandOff, Say
-from triage.loopback import Refusal
+from triage.testing.loopback import Refusal
 
 
 def doctor(**environment):

@@ -13,7 +13,7 @@ import pytest
 from tests.servers import OPERATOR, ROOT, Server
 from tests.service.talk import post, refusal, say
 from tests.sessions.desks.ledger import Gate, until
-from triage.sessions import locks
+from triage.engine.sessions import locks
 
 DESKS = ROOT / "tests/sessions/desks"
 

@@ -7,8 +7,8 @@ from tests.engine.desks import llm_only_desk, notes_desk
 from tests.servers import OPERATOR, ROOT
 from tests.service.talk import post, refusal, say, stream
 from triage import Say
-from triage.loopback import Refusal
-from triage.sessions import database
+from triage.engine.sessions import database
+from triage.testing.loopback import Refusal
 
 
 async def test_a_session_is_read_back_and_erased_by_a_reset(http):

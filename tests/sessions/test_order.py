@@ -4,8 +4,9 @@ import pytest
 from sqlalchemy import func, select
 
 from tests.sessions.desks.ledger import Gate, ledger, until
-from triage import Busy, InvalidInput, NotFound, Unavailable, turn
-from triage.sessions import locks, schema
+from triage import Busy, InvalidInput, NotFound, Unavailable
+from triage.engine import turn
+from triage.engine.sessions import locks, schema
 
 REQUEST = "a-request-id-of-some-length"
 

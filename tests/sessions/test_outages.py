@@ -10,7 +10,7 @@ from sqlalchemy import make_url
 from tests.servers import free_port
 from tests.sessions.desks.ledger import Gate, ledger
 from triage import ConfigError, Unavailable
-from triage.sessions import database, locks
+from triage.engine.sessions import database, locks
 
 
 class Relay:

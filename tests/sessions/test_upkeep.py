@@ -10,8 +10,8 @@ from sqlalchemy import func, select, text, update
 
 from tests.sessions.desks.ledger import Ledger, ledger
 from triage import ConfigError, InvalidInput, NotFound, Turn
-from triage.sessions import schema
-from triage.sessions import store as stored
+from triage.engine.sessions import schema
+from triage.engine.sessions import store as stored
 
 
 async def test_the_migrations_build_exactly_the_declared_schema(engine):

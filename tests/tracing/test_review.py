@@ -6,9 +6,9 @@ from typer.testing import CliRunner
 from service.cli import app
 from tests.engine.desks import llm_only_desk, notes_desk
 from triage import Call, InvalidInput, NotFound, Say, Unavailable
-from triage.sessions import history
-from triage.sessions.history import Filter
-from triage.tracing import drawing, review
+from triage.engine.sessions import history
+from triage.engine.sessions.history import Filter
+from triage.engine.tracing import drawing, review
 
 MISROUTING_DESK = """
 from triage import Desk, HandOff, Say, Specialist

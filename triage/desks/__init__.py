@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from triage.errors import ConfigError
 
 if TYPE_CHECKING:
-    from triage.desk import Desk
+    from triage.engine.desk import Desk
     from triage.settings import Settings
 
 
@@ -45,7 +45,7 @@ def _own_desks(folder: Path) -> Iterator[Desk[Any]]:
 
 def _python_desk(path: Path) -> Desk[Any]:
     """A bug in the file keeps its traceback, which says more than a summary could."""
-    from triage.desk import Desk
+    from triage.engine.desk import Desk
 
     desk = runpy.run_path(str(path)).get("desk")
     if not isinstance(desk, Desk):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from triage.context import Turn
+from triage.engine.context import Turn
 
 
 def object_in(text: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.errors import InvalidInput
-from triage.files import read_text
+from triage.formats.text import read_text
 
 _K1, _B = 1.2, 0.6
 _TITLE_WEIGHT = 3

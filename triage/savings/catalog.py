@@ -25,7 +25,7 @@ from pydantic import (
 )
 
 from triage.errors import InvalidInput, NotFound
-from triage.files import read_text
+from triage.formats.text import read_text
 from triage.savings.facts import institution, kind, qualify, true_of_every_adult
 from triage.savings.law import STALE_AFTER_DAYS
 

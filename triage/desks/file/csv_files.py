@@ -10,7 +10,7 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from triage.errors import InvalidInput
-from triage.files import read_text
+from triage.formats.text import read_text
 
 Value = str | int | float | None
 Row = tuple[int, list[str]]

@@ -8,12 +8,12 @@ from typing import Any
 
 from agents import Tool, WebSearchTool
 
-from triage.context import Turn
-from triage.desk import Call, Desk, HandOff, NoState, Say, Specialist, Step, tool, worded
 from triage.desks.contract import enforce, object_in
 from triage.desks.file.schema import FRONT_DESK, AgentTable, place, read_desk_file
 from triage.desks.file.tables import Tables
 from triage.desks.file.tools import documents_tool, remember, source_of, tables_tool
+from triage.engine.context import Turn
+from triage.engine.desk import Call, Desk, HandOff, NoState, Say, Specialist, Step, tool, worded
 from triage.errors import ConfigError, InvalidInput
 from triage.language.retrieval import Index, read_folder
 from triage.language.routing import Route, Router

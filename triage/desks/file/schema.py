@@ -16,9 +16,9 @@ from pydantic import (
     model_validator,
 )
 
+from triage.engine.messages import cause
 from triage.errors import ConfigError, InvalidInput
-from triage.files import read_text
-from triage.messages import cause
+from triage.formats.text import read_text
 
 FRONT_DESK = "front_desk"
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from agents import RunContextWrapper, Tool
 
-from triage.context import Turn
-from triage.desk import tool
 from triage.desks.file.tables import Tables
+from triage.engine.context import Turn
+from triage.engine.desk import tool
 from triage.language.retrieval import Index, Passage
 
 

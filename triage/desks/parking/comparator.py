@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from triage.desk import Call, Specialist
 from triage.desks.parking import words
 from triage.desks.parking.changes import applied
 from triage.desks.parking.reading import Changes
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
+from triage.engine.desk import Call, Specialist
 from triage.language.amounts import find_rates
 from triage.language.text import normalize
 from triage.savings import Advice, Product, compare, plan, rates, screen

@@ -5,13 +5,13 @@ from typing import Any
 
 from agents import custom_span
 
-from triage.context import Turn
-from triage.desk import Desk
 from triage.desks.parking import comparator, eligibility, formatter, front_desk, question, strategy, words
 from triage.desks.parking.changes import with_memory, without_the_unlisted
 from triage.desks.parking.reading import Context, read
 from triage.desks.parking.state import Consultation, Preferences
 from triage.desks.parking.visit import Job, Visit
+from triage.engine.context import Turn
+from triage.engine.desk import Desk
 from triage.errors import InvalidInput
 from triage.savings import Catalog, screen
 from triage.savings.live import LiveCatalog

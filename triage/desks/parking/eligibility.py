@@ -1,11 +1,11 @@
 """Eligibility takes the amount, the period and the saver's limits, and knows which products are left."""
 
-from triage.desk import Call, Specialist
 from triage.desks.parking import words
 from triage.desks.parking.changes import applied, replaced, with_memory
 from triage.desks.parking.reading import Changes, Context, read
 from triage.desks.parking.state import Consultation
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
+from triage.engine.desk import Call, Specialist
 from triage.savings import Product, screen, wording
 
 MOST_DESCRIBED = 2

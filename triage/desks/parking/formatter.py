@@ -3,9 +3,9 @@
 import json
 from typing import Literal
 
-from triage.desk import Call, Specialist
 from triage.desks.parking import words
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
+from triage.engine.desk import Call, Specialist
 from triage.savings import law
 from triage.savings.calendar import business_day, next_opening
 

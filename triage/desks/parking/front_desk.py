@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from triage.desk import Call, Specialist
 from triage.desks.parking import notes, words
 from triage.desks.parking.state import Consultation, Preferences
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
+from triage.engine.desk import Call, Specialist
 from triage.language.answers import read_answer
 from triage.savings import law, wording
 

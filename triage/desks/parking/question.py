@@ -5,13 +5,13 @@ from typing import Literal
 
 from agents import ModelBehaviorError, custom_span
 
-from triage.desk import Call, Specialist
 from triage.desks.parking import words
 from triage.desks.parking.changes import restored
 from triage.desks.parking.eligibility import update_request
 from triage.desks.parking.state import OpenQuestion
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
-from triage.messages import Question
+from triage.engine.desk import Call, Specialist
+from triage.engine.messages import Question
 from triage.savings import Condition, Saver, choose_question, open_conditions, screen, wording
 from triage.savings.facts import kind
 

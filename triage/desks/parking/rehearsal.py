@@ -9,10 +9,10 @@ import re
 from datetime import date
 from functools import cache
 
-from triage.desk import Call, HandOff, Say, Step
 from triage.desks.parking.reading import Context, read
-from triage.loopback import Seen
+from triage.engine.desk import Call, HandOff, Say, Step
 from triage.savings import load_catalog
+from triage.testing.loopback import Seen
 
 _catalog = cache(load_catalog)
 _FIRST_TOOLS = ("next_question", "build_plans", "weigh_plans", "present_plans", "ask_for_missing")

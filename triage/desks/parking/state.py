@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from triage.engine.messages import causes
 from triage.errors import InvalidInput
-from triage.messages import causes
 from triage.savings.catalog import MAX_RATE
 from triage.savings.saver import MAX_ACCOUNTS, Answer, Saver
 

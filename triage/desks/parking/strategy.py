@@ -1,8 +1,8 @@
 """Strategy builds the three plans: one account, a split, and one that switches over time."""
 
 from triage import savings
-from triage.desk import Call, Specialist
 from triage.desks.parking.visit import HOW_TOOLS_WORK, Visit, routine, speaking_tool
+from triage.engine.desk import Call, Specialist
 
 
 @speaking_tool

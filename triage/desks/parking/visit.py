@@ -9,11 +9,11 @@ from typing import Any
 
 from agents import FunctionTool, ModelBehaviorError, RunContextWrapper
 
-from triage.context import Turn
-from triage.desk import Call, HandOff, Say, Step, tool
 from triage.desks.parking import words
 from triage.desks.parking.reading import Changes, Reading
 from triage.desks.parking.state import Consultation
+from triage.engine.context import Turn
+from triage.engine.desk import Call, HandOff, Say, Step, tool
 from triage.errors import InvalidInput
 from triage.language.figures import numbers_in, unsupported
 from triage.savings import Advice, Catalog, Plan, Saver, plan

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from agents import RunContextWrapper
 from pydantic import BaseModel, Field, field_validator
 
-from triage.context import Turn
-from triage.desk import Call, Desk, HandOff, NoState, Say, Specialist, Step, tool
 from triage.desks.contract import enforce, object_in
 from triage.desks.tickets.dates import read_date
 from triage.desks.tickets.priority import rank
 from triage.desks.tickets.reading import FIELDS, Request, keys_of, read
+from triage.engine.context import Turn
+from triage.engine.desk import Call, Desk, HandOff, NoState, Say, Specialist, Step, tool
 from triage.texts import Texts
 
 Context = RunContextWrapper[Turn[NoState]]

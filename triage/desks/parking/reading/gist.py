@@ -1,4 +1,4 @@
-"""A second opinion on a whole message, from classifiers fitted on the labelled messages in `training/`."""
+"""A second opinion on a whole message, from classifiers fitted on labelled messages."""
 
 from collections.abc import Iterable
 from functools import cache

@@ -1,4 +1,4 @@
-"""What a number does in its message, as classifiers fitted on the labelled messages in `training/` see it.
+"""What a number does in its message, as classifiers fitted on labelled messages see it.
 
 In "월급 280 받고 비상금 600 있어요", 280 is `other` and 600 is the `value`.
 "500 더" is `more`, and "두 달 줄여" is `less`.

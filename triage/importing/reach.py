@@ -1,0 +1,94 @@
+"""How far the top rate reaches, where a bonus or a flat rate states no range of its own."""
+
+from decimal import Decimal
+from itertools import chain
+
+from triage.importing.clauses import clauses, rates_in
+from triage.importing.draft import INCLUDES, Draft, top_range
+from triage.importing.limits import Fields, balance_ranges, narrow
+from triage.importing.phrases import ACTIVITY, ALL_BONUSES, DENIED, EVERY_TIER, Range, facts_in
+from triage.language.text import rx
+
+_SOME_TIERS = rf"구간(?!별|에따)|한도내|이하분에?[만한]|(?:초과분|초과금액).*(?:{DENIED})"
+
+
+def keep_to_top_range(draft: Draft, texts: list[list[str]]) -> None:
+    """What has no range of its own gets the one published for the top rate."""
+    every_line = list(chain(*texts))
+    _keep_to_best_tier(draft, every_line)
+    allowed, product = top_range(draft.listing) or _quoted_range(draft, texts), draft.product()
+    if not allowed or (allowed.up_to or 0) >= (product.max_balance or 10**16):
+        return
+    key, bound = ("up_to", allowed.up_to) if allowed.up_to else ("min_balance", (allowed.over or 0) + 1)
+    if bound <= product.min_balance:
+        return
+    if not covers_every_tier(draft, every_line):
+        items, spread = draft.bonuses, _spread_sizes(texts) if len(draft.tier_rates) > 1 else set()
+        for item in items:
+            if not (item[key] or item["max_balance"] or item["rate"] in spread):
+                item[key] = bound
+        reason = "a bonus has no stated range, so the top rate's is used"
+        draft.replace_bonuses(items, reason, "bonus_range_unclear")
+    if draft.tier_rates == [draft.listing.top]:
+        low, high = (draft.listing.top, Decimal(0)) if allowed.up_to else (Decimal(0), draft.listing.top)
+        tiers = [{"up_to": allowed.up_to or allowed.over, "rate": low}, {"rate": high}]
+        draft.fields |= {"tiers": tiers, "tiering": "unstated"}
+        draft.doubts["no rate is stated outside the published range, so none is counted"] = "tiers_missing"
+    elif allowed.up_to and any(
+        t.rate == product.top_rate and (t.up_to or 10**16) > bound + 1 for t in product.tiers
+    ):
+        draft.flatten("the tiers pay the top rate beyond its published range", min(draft.tier_rates))
+
+
+def _spread_sizes(texts: list[list[str]]) -> set[Decimal]:
+    """The sizes of the bonuses that are each said to cover every tier."""
+    offers = [c for block in texts for c in clauses(block) if c.facts or c.role == "bonus"]
+    promise = rf"^(?!.*(?:₩\d+(?!\d|이상)|기본)).*(?:{EVERY_TIER})"
+    return {c.rate for c in offers} - {c.rate for c in offers if not _says(promise, c.text)}
+
+
+def _says(promise: str, line: str) -> bool:
+    line = rx(f"(?:{ACTIVITY}|가입)(?:금액|실적)").sub("", line)
+    return bool(rx(f"(?:{promise})(?!.*(?:미적용|않|아[니닌님닙]))").search(line))
+
+
+def _quoted_range(draft: Draft, texts: list[list[str]]) -> Range | None:
+    """The range beside the top rate in the terms, if it takes a bonus to get there."""
+    top = draft.listing.top
+    spans = []
+    for block in texts:
+        for clause in (clause for clause in clauses(block) if clause.rate == top):
+            spans += [clause.balance] if clause.balance else balance_ranges(block[clause.line])[:1]
+    is_taken = any(item["over"] or item["up_to"] for item in draft.bonuses)
+    is_bounded = spans and all(span.up_to for span in spans) and max(draft.tier_rates) < top and not is_taken
+    return max(spans, key=lambda span: span.up_to or 0) if is_bounded else None
+
+
+def covers_every_tier(draft: Draft, every_line: list[str]) -> bool:
+    """Whether the terms say so, or give each tier's rate with the bonuses as well as without."""
+    totals = {rate + draft.listing.top - max(draft.tier_rates) for rate in draft.tier_rates}
+    quoted = len(totals) > 1 and totals <= rates_in(every_line) - set(draft.tier_rates)
+    subject = "우대|%p" if len(draft.offered) == 1 else ALL_BONUSES
+    promise = rf"""(?:{subject})(?:(?!기본)[^₩]){{0,40}}(?:{EVERY_TIER})
+        |^[•※]*(?:{EVERY_TIER})[^₩%,]{{0,10}}우대(?:금리|이율)?[를을이가]?(?:더|가산|적용|제공|추가)"""
+    said = any(_says(promise, line) for line in every_line)
+    return INCLUDES in draft.doubts or quoted or (said and len(totals) > 1)
+
+
+def _keep_to_best_tier(draft: Draft, every_line: list[str]) -> None:
+    """Bonuses for tiers named without sums surely cover only the tier that pays the top rate."""
+    said = [line for line in every_line if rx(_SOME_TIERS).search(line)]
+    said = [line for line in said if rx("우대|%p").search(line) or ("%" in line and facts_in(line))]
+    said = [line for line in said if not rx(f"₩|비과세|{EVERY_TIER}").search(line)]
+    items, bounds = draft.bonuses, [0, *(tier.get("up_to") for tier in draft.fields["tiers"])]
+    if not said or all(item["up_to"] or item["max_balance"] for item in items):
+        return
+    best = draft.tier_rates.index(max(draft.tier_rates))
+    from_first = all(rx(r"[i1][,~]|초과").search(line) for line in said)
+    low, high = (0, bounds[best + 1] or bounds[1]) if from_first else (bounds[best], bounds[best + 1])
+    limits: Fields = {"over": low, "up_to": high}
+    if draft.fields.get("tiering") == "whole":
+        limits = {"min_balance": low and low + 1, "max_balance": high}
+    for item in items:
+        narrow(item, limits)
+    draft.replace_bonuses(items, "the bonuses are for some tiers only", "bonus_range_unclear")
