@@ -43,7 +43,7 @@ export function draft(speaker, mayBeAi) {
   const element = h("div.message.draft", { "aria-hidden": true }, byline([], speaker), dots);
   const route = [];
   let text = "";
-  const redraw = () => element.replaceChildren(byline(route, speaker, mayBeAi && text), text ? body(text) : dots);
+  const redraw = () => element.replaceChildren(byline(route, speaker, mayBeAi && Boolean(text)), text ? body(text) : dots);
   return {
     element,
     handOff(from, to) {
