@@ -29,7 +29,12 @@ def test_an_example_with_several_right_labels_leaves_the_choice_to_the_others():
 
 
 def test_rare_features_can_be_left_out():
-    assert list(fitted(min_count=6).rows) == ["red"]
+    examples = [
+        (features("red apple"), "fruit"),
+        (features("ripe apple"), "fruit"),
+        ({"bus": 1.0}, "vehicle"),
+    ]
+    assert list(Classifier.fit(examples, min_count=2).rows) == ["apple"]
 
 
 def test_the_same_examples_give_the_same_file_and_it_loads_unchanged(tmp_path):

@@ -77,7 +77,7 @@ class Classifier:
 
         weights[abs(weights) < min_weight] = 0
         hundredths = np.rint(weights * _UNIT).astype(np.int16)
-        is_kept = hundredths.any(axis=1)
+        is_kept = np.count_nonzero(hundredths, axis=1) > 0
         return cls(list(columns), _numbered(compress(rows, is_kept)), hundredths[is_kept])
 
     def save(self, path: Path) -> None:
@@ -99,7 +99,7 @@ def _numbered(names: Iterable[str]) -> dict[str, int]:
 
 
 def _softmax(scores: NDArray[np.float32]) -> NDArray[np.float32]:
-    odds = np.exp(scores - scores.max())
+    odds: NDArray[np.float32] = np.exp(scores - scores.max())
     odds /= odds.sum()
     return odds
 
