@@ -1,5 +1,6 @@
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -131,9 +132,38 @@ def test_the_terms_hash_ignores_layout_but_no_figure():
 def test_the_bundled_catalog_holds_both_disclosures():
     catalog = load_catalog()
     dates = [product.as_of.isoformat() for product in catalog.products]
-    assert (dates.count("2026-11-21"), dates.count("2026-09-21"), len(dates)) == (57, 31, 88)
+    assert (dates.count("2026-11-21"), dates.count("2026-09-21"), len(dates)) == (58, 30, 89)
     assert catalog.as_of == date(2026, 11, 21)
-    assert all(product.terms_hash for product in catalog.products)
+    assert [product.id for product in catalog.products if not product.terms_hash] == ["toss-split-savings"]
+
+
+def test_a_pocket_lives_inside_another_account():
+    pockets = {product.id: product for product in load_catalog().products if product.pocket}
+    assert pockets.keys() >= {"kakao-safe-box", "kbank-plus-box", "toss-split-savings"}
+    assert all(product.needs_parent for product in pockets.values())
+
+
+def test_a_catalog_of_the_first_release_keeps_every_rule_and_gains_english_names():
+    catalog = load_catalog(Path(__file__).with_name("catalog-1.toml"))
+    assert catalog.revision == "8a9d32ef2862"
+    assert all(product.bank_name("en").isascii() for product in catalog.products)
+
+
+def test_a_bank_is_named_in_english_where_that_is_known(load):
+    assert load(FILE).products[0].bank_name("en") == "Kyobo SBI Savings Bank"
+    assert load(FILE).products[0].bank_name("ko") == "SBI저축은행"
+    unknown = FILE.replace("SBI", "보기")
+    assert load(unknown).products[0].bank_name("en") == "보기저축은행"
+    assert load(unknown + 'bank_en = "Bogi"').products[0].bank_name("en") == "Bogi"
+
+
+def test_a_capped_product_pays_no_more_than_its_base_rate_and_its_file_keeps_the_reading(load):
+    rules = FILE + "base_rate = 2\nbonuses = [{ rate = 1 }]\ncapped = true\n"
+    catalog = load(rules + 'needs_review = "unclear"')
+    [product] = catalog.products
+    assert ([tier.rate for tier in product.tiers], product.bonuses) == ([2, 1], ())
+    assert load(dump_catalog(catalog)).products[0].as_read().tiers[0].rate == Decimal("3.1")
+    assert load(rules).products[0].bonuses
 
 
 def test_bundled_rules_reach_the_published_top_rate_or_say_why_not():

@@ -1,11 +1,13 @@
 """Reading text files as people save them."""
 
-import codecs
 from pathlib import Path
+
+import charset_normalizer
 
 from triage.errors import InvalidInput
 
 MAX_BYTES = 20_000_000
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp949", "cp1252"]
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -24,23 +26,8 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 
 
 def decode(data: bytes, name: object) -> str:
-    """Try UTF-16, UTF-8, then CP949. Lines of the result end in a plain newline."""
-    for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    readable = data.decode("utf-8", "replace").replace("\0", "\ufffd").partition("\ufffd")[0]
-    line = readable.count("\n") + 1
-    raise InvalidInput(f"{name}: line {line}: not text in UTF-8, UTF-16 or CP949; save the file as UTF-8")
-
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return ("utf-16",)
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if even + odd > len(data) // 20:  # UTF-16 without a mark: spaces and digits leave zero bytes.
-        return ("utf-16-be" if even > odd else "utf-16-le",)
-    return ("utf-8-sig", "cp949")
+    """Lines of the result end in a plain newline."""
+    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
+    if match is None or "\0" in str(match):
+        raise InvalidInput(f"{name}: not text in UTF-8, UTF-16, CP949 or CP1252; save the file as UTF-8")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")

@@ -17,6 +17,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    PrivateAttr,
     StringConstraints,
     ValidationError,
     ValidationInfo,
@@ -26,6 +27,7 @@ from pydantic import (
 
 from triage.errors import InvalidInput, NotFound
 from triage.formats.text import read_text
+from triage.savings.banks import bank_name
 from triage.savings.facts import institution, kind, qualify, true_of_every_adult
 from triage.savings.law import STALE_AFTER_DAYS
 
@@ -110,6 +112,7 @@ class Bonus(_Frozen):
 class Product(_Frozen):
     id: Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=120)]
     bank: Name
+    bank_en: Name | None = None  # For a bank that `banks.toml` doesn't know.
     name: Name
     source: Name
     as_of: date  # When the list was disclosed or checked: staleness counts from here.
@@ -121,6 +124,7 @@ class Product(_Frozen):
     restricted_to: Restriction | None = None
     requires: tuple[str, ...] = ()  # Facts needed to open it.
     needs_parent: bool = False  # Lives inside another account at that bank.
+    pocket: bool = False  # Opens at once, with no new transfer limit, for a customer of that bank.
     exclusion_group: Name | None = None  # A saver can hold one product of a group.
     min_balance: Won = 0
     max_balance: Won | None = None
@@ -132,7 +136,9 @@ class Product(_Frozen):
     minimums: dict[str, Won] = {}
     caveats: tuple[Caveat, ...] = ()
     needs_review: str | None = None  # The reason, for the operator.
+    capped: bool = False  # While it needs review, a catalog counts no more than `base_rate`.
     terms_hash: str | None = None
+    _as_read: "Product | None" = PrivateAttr(default=None)
 
     def __hash__(self) -> int:
         return hash((self.id, self.tiers))
@@ -154,6 +160,31 @@ class Product(_Frozen):
     def open_to_all(self) -> bool:
         """Any adult resident who is new to the bank can open it and keep a lump sum in it."""
         return self.restricted_to is None and all(kind(fact) == "first_customer" for fact in self.requires)
+
+    @property
+    def is_capped(self) -> bool:
+        return self.capped and bool(self.needs_review)
+
+    def bank_name(self, language: str) -> str:
+        if language == "en" and self.bank_en:
+            return self.bank_en
+        return bank_name(self.bank, language)
+
+    def as_read(self) -> "Product":
+        """With the rules that wait for review. For the file and the operator, never for a saver."""
+        return self._as_read or self
+
+    def counted(self) -> "Product":
+        """With the rules that advice may rest on: if capped, no bonus, and no tier above the base rate."""
+        if not self.is_capped or self._as_read:
+            return self
+        ceiling = min(tier.rate for tier in self.tiers) if self.base_rate is None else self.base_rate
+        tiers = [Tier(up_to=tier.up_to, rate=min(tier.rate, ceiling)) for tier in self.tiers]
+        steps = [tier for tier, above in pairwise(tiers) if tier.rate != above.rate]
+        rules = {"tiers": (*steps, tiers[-1]), "bonuses": (), "bonus_cap": None, "minimums": {}}
+        product = self.model_copy(update=rules)
+        product._as_read = self
+        return product
 
     def is_stale(self, today: date) -> bool:
         return (today - self.as_of).days > STALE_AFTER_DAYS
@@ -228,6 +259,12 @@ class Catalog(_Frozen):
             raise ValueError(f"{count} products have the id {commonest!r}")
         return products
 
+    @field_validator("products")
+    @classmethod
+    def _hold_no_doubtful_rate(cls, products: tuple[Product, ...]) -> tuple[Product, ...]:
+        """Every plan, ranking and quote takes its products from here, so none can miss the cap."""
+        return tuple(product.counted() for product in products)
+
 
 def load_catalog(path: Path | str | None = None) -> Catalog:
     """Read a catalog file, whatever its name; with no path, the bundled one."""
@@ -244,7 +281,7 @@ def load_catalog(path: Path | str | None = None) -> Catalog:
 
 
 def dump_catalog(catalog: Catalog) -> str:
-    blocks = [f"version = {VERSION}\n", *map(_dump_product, catalog.products)]
+    blocks = [f"version = {VERSION}\n", *(_dump_product(product.as_read()) for product in catalog.products)]
     return "\n".join(blocks)
 
 
