@@ -61,7 +61,7 @@ def test_text_among_numbers_is_pointed_out_to_the_model(load):
         ("a,day\nx,01/02/2026", "line 2: day: 01/02/2026 can be read in two ways"),
         ("a,b\nx,1\ny,1,200\nz,3", "line 3: more cells than the header"),
         ('a,b\nx,1\n"y,2\nz,3', "line 3: a quotation mark is never closed"),
-        ("a,A\n1,2", "line 1: the header names the column a twice"),
+        ("a,A\n1,2", "the header names the column a twice"),
         ("\n", "the file is empty"),
     ],
 )

@@ -1,19 +1,26 @@
-"""CSV files as SQL tables that can only be read."""
+"""Spreadsheets as SQL tables that can only be read."""
 
 import json
+import logging
 import re
 import sqlite3
 import time
+import unicodedata
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from triage.desks.file.csv_files import read_csv
 from triage.errors import InvalidInput
+from triage.formats.columns import Column
+from triage.formats.tables import LeftOut, Table, naming, read_sheets, read_table
+
+log = logging.getLogger(__name__)
 
 MAX_SECONDS = 2.0
 MAX_ROWS = 50
 MAX_CHARACTERS = 8_000
+MAX_NOTES = 10
+_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 
 
@@ -42,29 +49,81 @@ class Tables:
 
 
 def _files(path: Path) -> list[Path]:
-    files = [file for file in sorted(path.glob("[!.]*")) if file.suffix.lower() in (".csv", ".tsv")]
+    """Excel keeps a ~$ file beside a workbook that is open."""
+    files = [file for file in sorted(path.glob("[!.~]*")) if file.suffix.lower() in _SUFFIXES]
     if path.is_dir() and not files:
-        raise InvalidInput(f"{path}: no .csv file in this folder")
-    return files or [path]
+        raise InvalidInput(f"{path}: no .csv, .tsv or .xlsx file in this folder")
+    texts = {file.stem for file in files if file.suffix.lower() != ".xlsx"}
+    # A workbook beside its own export is the same table.
+    return [file for file in files if file.suffix.lower() != ".xlsx" or file.stem not in texts] or [path]
 
 
 def _load(database: sqlite3.Connection, path: Path) -> str:
-    """Make the table, and describe it for the model. Names hold only letters, digits and underscores."""
-    table, columns = re.sub(r"\W+", "_", path.stem), read_csv(path)
-    kinds = {
-        name: "TEXT" if {*map(type, v)} <= {str, type(None)} else "NUMERIC" for name, v in columns.items()
-    }
-    definition = f'"{table}" (' + ", ".join(f'"{name}" {kind}' for name, kind in kinds.items()) + ")"
-    rows = list(zip(*columns.values(), strict=True))
+    """Make a table of each sheet, and describe them for the model."""
+    sheets = read_sheets(path)
+    descriptions = []
+    with naming(path):
+        if not sheets:
+            raise InvalidInput("the file is empty")
+        for sheet in sheets:
+            name = _identifier(path.stem if len(sheets) == 1 else f"{path.stem} {sheet.name}")
+            table = read_table(sheet)
+            columns = _named_columns(table)
+            _create(database, name, columns)
+            descriptions.append(_describe(name, columns, table.left_out))
+            for left_out in table.left_out:
+                log.info("%s: left out %r", path, str(left_out))
+    return "\n".join(descriptions)
+
+
+def _identifier(text: str) -> str:
+    return re.sub(r"\W+", "_", unicodedata.normalize("NFC", text))
+
+
+def _named_columns(table: Table) -> dict[str, Column]:
+    columns: dict[str, Column] = {}
+    for number, column in enumerate(table.columns(), 1):
+        name = _identifier(column.title).strip("_").lower() or f"column_{number}"
+        if name in columns:
+            raise InvalidInput(f"the header names the column {name} twice")
+        columns[name] = column
+    return columns
+
+
+def _create(database: sqlite3.Connection, name: str, columns: dict[str, Column]) -> None:
+    rows = zip(*(column.values for column in columns.values()), strict=True)
     try:
-        database.execute(f"CREATE TABLE {definition}".replace('" TEXT', '" TEXT COLLATE NOCASE'))
-        database.executemany(f'INSERT INTO "{table}" VALUES ({", ".join("?" * len(columns))})', rows)
+        database.execute(f"CREATE TABLE {_definition(name, columns, text='TEXT COLLATE NOCASE')}")
+        database.executemany(f'INSERT INTO "{name}" VALUES ({", ".join("?" * len(columns))})', rows)
     except sqlite3.Error as error:
-        raise InvalidInput(f"{path}: {error}") from error
-    sample = json.dumps(rows[:1], ensure_ascii=False)[1:-1][:300]
-    mixed = (name for name, values in columns.items() if kinds[name] != "TEXT" and str in map(type, values))
-    warnings = "".join(f"; {name} also holds text, so say that its sums are unsure" for name in mixed)
-    return f"{definition}, {len(rows)} rows such as {sample}{warnings}"
+        raise InvalidInput(str(error)) from error
+
+
+def _definition(table: str, columns: dict[str, Column], text: str = "TEXT") -> str:
+    fields = (
+        f'"{name}" {"NUMERIC" if column.kind == "number" else text}' for name, column in columns.items()
+    )
+    return f'"{table}" ({", ".join(fields)})'
+
+
+def _describe(table: str, columns: dict[str, Column], left_out: list[LeftOut]) -> str:
+    """All that the file says beside its values, since a unit or a footnote changes what they mean."""
+    values = [column.values for column in columns.values()]
+    sample = json.dumps([each[0] for each in values if each], ensure_ascii=False)[:300]
+    parts = [f"{_definition(table, columns)}, {len(values[0])} rows such as {sample}"]
+    for name, column in columns.items():
+        if re.search(r"[%$€£¥₩]", column.title):
+            parts.append(f"{name} is titled {column.title!r}")
+        if column.unit:
+            parts.append(f"{name} is in {column.unit}")
+        if column.remark:
+            doubt = ": say that its sums and comparisons are unsure" if column.kind == "text" else ""
+            parts.append(f"{name} {column.remark}{doubt}")
+    said = [each.text[:200] for each in left_out if each.reason in ("a heading", "a note")]
+    parts += [f"the file says {text!r}" for text in said[:MAX_NOTES]]
+    if totals := [each for each in left_out if each.reason == "a total"]:
+        parts.append(f"rows of totals are left out ({len(totals)}, such as {totals[-1].text[:60]!r})")
+    return "; ".join(parts)
 
 
 def _only_reading(action: int, _: str | None, function: str | None, *__: str | None) -> int:

@@ -1,0 +1,211 @@
+"""The one reader of tables: CSV in its dialects, Excel and HTML, told apart by content.
+
+`read_rows` gives a file's cells as text. `read_table` also finds the titles, and sets aside, each with its
+reason, the rows that are not data.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from pathlib import Path
+from typing import Literal
+
+from triage.errors import InvalidInput
+from triage.formats.cells import read_date, read_number
+from triage.formats.columns import Column, typed_column
+from triage.formats.delimited import read_delimited
+from triage.formats.pages import read_page
+from triage.formats.rows import Row, Sheet
+from triage.formats.text import decode, read_bytes
+from triage.formats.totals import total_rows
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PAGE = re.compile(r"(?:\s*<|MIME-Version).*?<t(?:able|r)[\s>]", re.IGNORECASE | re.DOTALL)
+_UNIT = re.compile(r"\W*|[(\[]\D*[)\]]|[천백만억 ]*원|개|건|명|kg|g|cm|mm|KRW|USD|EUR")
+_NOTE = re.compile(r"[※*#(\[]|주\d?\)|[^\d:]{1,20}:(?!//)|(?:출처|자료|단위|source|notes?)\b", re.IGNORECASE)
+
+
+Reason = Literal["a heading", "a note", "a total", "the titles again"]
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    place: str
+    text: str
+    reason: Reason
+
+    def __str__(self) -> str:
+        return f"{self.place}, {self.reason}: {self.text[:200]}"
+
+
+@dataclass(frozen=True)
+class Table:
+    sheet: Sheet
+    titles: list[str]  # As written. A column may have none.
+    units: list[str]  # From a row of units beneath the titles, if there is one.
+    rows: list[Row]
+    left_out: list[LeftOut]
+
+    def columns(self) -> list[Column]:
+        """Typed, and without those that have neither a title nor a value."""
+        return [
+            typed_column(
+                title or f"column {index + 1}",
+                [(self.sheet.place(row), row.cell(index)) for row in self.rows],
+                unit=self.units[index],
+                may_have_decimal_comma=self.sheet.delimiter == ";",
+            )
+            for index, title in enumerate(self.titles)
+            if title or any(row.cell(index) for row in self.rows)
+        ]
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Every row that isn't blank, of every sheet, with a header or without."""
+    return [row for sheet in read_sheets(path) for row in sheet.rows if row.filled]
+
+
+def read_sheets(path: Path) -> list[Sheet]:
+    return sheets_in(read_bytes(path), path)
+
+
+def sheets_in(data: bytes, name: object) -> list[Sheet]:
+    """Those that hold anything."""
+    text = "" if is_workbook(data) else decode(data, name)
+    with naming(name):
+        if is_workbook(data):
+            from triage.formats.workbooks import read_workbook  # Its library is slow to load.
+
+            sheets = read_workbook(data)
+        else:
+            sheets = read_page(text) if _PAGE.match(text) else [read_delimited(text)]
+    return [sheet for sheet in sheets if any(row.filled for row in sheet.rows)]
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(_WORKBOOK)
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Put the file, or the place in it, before the cause of a refusal."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{place}: {error}") from error
+
+
+def read_table(sheet: Sheet, header: Row | None = None) -> Table:
+    """A caller that knows the titles passes their row. Otherwise it is the first that is about full."""
+    rows = [row for row in sheet.rows if row.filled]
+    start = rows.index(header) if header else _first_full_row(rows)
+    left_out = [_left_out(sheet, row, "a heading") for row in rows[:start]]
+    if header or not _is_data(rows[start], rows[start + 1 :]):
+        titles, depth = _titles(rows[start:])
+    else:
+        titles, depth = [""] * len(rows[start].cells), 0
+    units = _units(rows[start + depth :], len(titles)) if depth else []
+    depth += bool(units)
+    head, body = [row.cells for row in rows[start : start + depth]], rows[start + depth :]
+    totals = total_rows(body)
+    notes = _notes(body, titles, totals, sheet)
+    kept = []
+    for row in body:
+        if row.cells in head:
+            left_out.append(_left_out(sheet, row, "the titles again"))
+        elif row.number in totals:
+            left_out.append(_left_out(sheet, row, "a total"))
+        elif row.number in notes:
+            left_out.append(_left_out(sheet, row, "a note"))
+        elif any(row.cells[len(titles) :]):
+            raise InvalidInput(
+                f"{sheet.place(row)}: more cells than the header has; quote text that contains the delimiter"
+            )
+        else:
+            kept.append(row)
+    return Table(sheet, titles, units or [""] * len(titles), kept, left_out)
+
+
+def _left_out(sheet: Sheet, row: Row, reason: Reason) -> LeftOut:
+    return LeftOut(sheet.place(row), " ".join(row.filled), reason)
+
+
+def _first_full_row(rows: list[Row]) -> int:
+    counts = [len(row.filled) for row in rows]
+    widths = Counter(count for count in counts if count > 1)
+    usual = max(widths, key=lambda count: (widths[count], count), default=1)
+    enough = max(usual - 1, min(usual, 3))
+    for index, row in enumerate(rows):
+        has_blank_corner = not row.cell(0) and counts[index] == usual - 1 and rows[-1].cell(0)
+        is_full = counts[index] >= enough or has_blank_corner
+        if is_full and not all(map(_NOTE.match, row.filled)):
+            return index
+    return counts.index(usual)
+
+
+def _is_figure(cell: str) -> bool:
+    return bool(read_number(cell) or read_date(cell) or read_date(cell, day_first=True))
+
+
+def _is_data(first: Row, others: list[Row]) -> bool:
+    """Whether there is no header: the first row has figures just where the next has, and of their kind."""
+    if not others:
+        return False
+    figures = [cell for cell in first.cells if _is_figure(cell)]
+    is_alike = all(
+        (_is_figure(above), bool(read_number(above))) == (_is_figure(below), bool(read_number(below)))
+        for above, below in zip(first.cells, others[0].cells, strict=False)
+        if above and below
+    )
+    counts = [int(cell) for cell in figures if cell.isdecimal()]
+    are_years = all(re.fullmatch(r"(?:19|20)\d\d", cell) for cell in figures)
+    are_steps = len(counts) == len(figures) > 2 and len({b - a for a, b in pairwise(counts)}) == 1
+    return is_alike and not (are_years or are_steps)
+
+
+def _titles(rows: list[Row]) -> tuple[list[str], int]:
+    """The titles, and how many rows they take: a second may give the parts of a merged title."""
+    titles = rows[0].cells
+    if len(rows) < 2 or any(map(_is_figure, rows[1].cells)) or any(rows[1].cells[len(titles) :]):
+        return titles, 1
+    pairs = list(zip_longest(titles, rows[1].cells[: len(titles)], fillvalue=""))
+    is_merged = any(below and above in ("", left) for (left, _), (above, below) in pairwise(pairs))
+    is_over_figures = len(rows) > 2 and any(
+        below and _is_figure(rows[2].cell(index)) for index, (_, below) in enumerate(pairs)
+    )
+    if not (is_merged and is_over_figures):
+        return titles, 1
+    joined, group = [], ""
+    for above, below in pairs:
+        group = above or group
+        joined.append(f"{group} {below}".strip() if below and below != above else above)
+    return joined, 2
+
+
+def _units(rows: list[Row], width: int) -> list[str]:
+    if width < 2 or not rows or not all(map(_UNIT.fullmatch, rows[0].cells)):
+        return []
+    return [rows[0].cell(index).strip("()[]-= ") for index in range(width)]
+
+
+def _notes(body: list[Row], titles: list[str], totals: set[int], sheet: Sheet) -> set[int]:
+    """A lone cell is a row with gaps, unless it reads like a note or stands apart below the table."""
+    if len(titles) < 2:
+        return set()
+    notes = {row.number for row in body if len(row.filled) == 1 and _NOTE.match(row.filled[0])}
+    full = [row for row in body if len(row.filled) > 1]
+    if not full:
+        return notes
+    most_words = max(len(row.filled[0].split()) for row in full)
+    is_apart = full[-1].number in totals
+    for row in sheet.rows:
+        if row.number <= full[-1].number:
+            continue
+        if not row.filled:
+            is_apart = True
+        elif is_apart or len(row.filled[0].split()) > most_words + 1:
+            notes.add(row.number)
+    return notes
