@@ -2,24 +2,20 @@ import pytest
 
 from triage.language.answers import read_answer
 
-REPLIES = [
-    ("yes", "넵|가능하죠|안 될 이유가 없죠|어렵지 않아요|번거롭긴 해도 할게요|아니 돼요|가능헤요"),
-    ("yes", "sure, why not|not a problem"),
-    ("no", "아뇨|네 안 돼요|동의 안 해요|하고 싶은데 어려워요|아니요 괜찮아요|가능하면 안 하고 싶어요"),
-    ("no", "I don't think so|that's not something I'd do"),
-    ("unsure", "잘 모르겠어요|될 수도 있고 안 될 수도|회사에 물어봐야 해요|Not sure|haven't decided yet"),
-    (None, "안 해도 되나요|네?|아니 근데 이건 왜 물어봐요|화면이 안 보여요|I have a question|"),
-]
+PLAIN = {
+    "yes": "네|넵 ㅎㅎ|네네 가능해요!|ㅇㅋ|예, 진행해 주세요|Yes please|sure, go ahead|no problem|👍",
+    "no": "아뇨|아니요 괜찮아요|안 돼요ㅠ|하지 마세요|No thanks|I can't|nope.|don't do it",
+    "unsure": "잘 모르겠어요|음 글쎄요|I'm not sure|idk",
+}
+NOT_PLAIN = """돈은 그날 바로 찾아야 돼요|네?|네 안 돼요|네 근데 금액은 5천이에요|네이버페이|예금|괜찮아요|취소|감사합니다|안 해도 되나요
+|yes but not that order|yes no|ok?|not ok|nothing|any|I do not agree|yes 2|"""
 
 
-@pytest.mark.parametrize(("reply", "meaning"), [(r, m) for m, rs in REPLIES for r in rs.split("|")])
-def test_a_reply_means_what_a_person_would_take_it_to(reply, meaning):
+@pytest.mark.parametrize(("reply", "meaning"), [(r, m) for m, rs in PLAIN.items() for r in rs.split("|")])
+def test_a_plain_reply_is_an_answer(reply, meaning):
     assert read_answer(reply) == meaning
 
 
-def test_a_second_thought_replaces_the_first():
-    assert read_answer("돼요 아 잠깐 안 되네요") == "no"
-
-
-def test_a_contradiction_decides_nothing():
-    assert read_answer("가능 불가능") is None
+@pytest.mark.parametrize("reply", [*NOT_PLAIN.split("|"), "네" * 1000])
+def test_a_reply_that_says_anything_more_is_not(reply):
+    assert read_answer(reply) is None

@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from triage.desks.parking import notes
-from triage.desks.parking.reading import Changes, Context, Doubt, WhatIf, names, read, sheet
-from triage.language import answers
+from triage.desks.parking.reading import Changes, Context, Doubt, WhatIf, answers, names, read, sheet
 from triage.savings.catalog import load_catalog
 
 CATALOG = load_catalog()

@@ -1,4 +1,4 @@
-"""All that the model can say: of a whole message, and of each thing found in it. docs/reading.md has examples."""
+"""All that the model can say, of a whole message and of each thing found in it. See docs/reading.md."""
 
 from typing import Literal, get_args
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from triage.desks.parking.reading.answers import read_answer
 from triage.desks.parking.reading.roles import won
 from triage.desks.parking.reading.sheet import WORDS, Sheet
 from triage.desks.parking.reading.types import Existing, Fact
-from triage.language.answers import read_answer
 from triage.language.periods import count, latest_day
 
 

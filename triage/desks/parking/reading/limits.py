@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+from triage.desks.parking.reading.answers import Answer, find_signs, weigh
 from triage.desks.parking.reading.names import Name
 from triage.desks.parking.reading.roles import won
 from triage.desks.parking.reading.sheet import WORDS, Sheet, Token
 from triage.desks.parking.reading.types import Doubt, Existing, Fact
-from triage.language.answers import Answer, find_signs, weigh
 from triage.language.periods import latest_day
 from triage.language.text import rx
 from triage.savings import rates

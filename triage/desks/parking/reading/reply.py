@@ -4,10 +4,10 @@ from collections.abc import Set
 from typing import cast
 
 from triage.desks.parking.reading import gist
+from triage.desks.parking.reading.answers import WORDS as ANSWER_WORDS
+from triage.desks.parking.reading.answers import Answer, Sign, find_signs, weigh
 from triage.desks.parking.reading.sheet import WORDS, Sheet, is_filler
 from triage.desks.parking.reading.types import Changes
-from triage.language.answers import WORDS as ANSWER_WORDS
-from triage.language.answers import Answer, Sign, find_signs, weigh
 from triage.language.linear import Features
 from triage.language.text import blank, jamo, rx
 from triage.savings.facts import kind, subject

@@ -12,11 +12,11 @@ from pathlib import Path
 from re import Match
 from typing import Any
 
+from triage.desks.parking.reading.answers import WORDS as ANSWER_WORDS
+from triage.desks.parking.reading.answers import clauses, is_question
 from triage.desks.parking.reading.names import find_names
 from triage.desks.parking.reading.types import Context
 from triage.language.amounts import find_amounts, find_rates
-from triage.language.answers import WORDS as ANSWER_WORDS
-from triage.language.answers import clauses, is_question
 from triage.language.grammar import Grammar
 from triage.language.periods import find_periods
 from triage.language.text import blank, normalize, rx

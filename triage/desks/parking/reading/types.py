@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from triage.language.answers import Answer
+from triage.desks.parking.reading.answers import Answer
 from triage.savings.catalog import Catalog
 
 Intent = Literal[
