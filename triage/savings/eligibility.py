@@ -12,7 +12,8 @@ from triage.errors import InvalidInput, UnknownProduct
 from triage.savings import facts, law, rates
 from triage.savings.calendar import business_day, next_opening
 from triage.savings.catalog import Catalog, Product
-from triage.savings.saver import Saver
+from triage.savings.request import Saver
+from triage.savings.timeline import timeline
 
 Reason = Literal[
     "restricted",
@@ -67,8 +68,8 @@ def screen(catalog: Catalog, saver: Saver, today: date) -> Screening:
     yes, no = _settled(saver, existing, known)
     undecided = known - yes - no
     held = yes | _together(undecided) if saver.assume == "all" else yes
-    start = business_day(today)
-    end, first = rates.add_months(start, saver.months), _first_opening(saver, today)
+    line = timeline(saver, today)
+    start, end, first = line.start, line.end, _first_opening(saver, today)
     rejected: dict[str, Reason] = {}
     for product in catalog.products:
         if reason := next(_reasons(product, saver, existing, no), None):
