@@ -10,6 +10,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from itertools import count, pairwise, takewhile
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from triage.errors import InvalidInput
 from triage.savings import law, rates
 from triage.savings.catalog import Bonus, Payout, Product, Tier
 
-Balances = Sequence[tuple[date, int]]  # The principal from each day on. The first day is the opening day.
+Balances = Sequence[tuple[date, int]]  # The principal from each day on.
 
 PAYOUT_MONTHS = {"monthly": 1, "quarterly": 3, "half_yearly": 6, "yearly": 12}
 _RATE_UNITS = 10_000  # Rates have at most four decimals.
@@ -92,16 +93,19 @@ class Interest:
         return tuple(part._replace(gross=won[part]) for part in in_order)
 
 
-def earn(product: Product, facts: Set[str], balances: Balances, end: date) -> Interest:
-    """Interest until the withdrawal on `end`, which earns nothing.
+def earn(
+    product: Product, facts: Set[str], balances: Balances, end: date, opened: date | None = None
+) -> Interest:
+    """Interest until the withdrawal on `end`, which earns nothing. `opened` is for an older account.
 
     Paid interest stays in the account, so it counts when the whole balance chooses the rate.
     """
     _check(balances)
-    opened, principals = balances[0][0], dict(balances)
-    paydays = set(payout_days(product.payout, opened, end))
-    changes = {opened, *rates.bonus_days(product, facts, opened)}
-    days = sorted(day for day in paydays | changes | principals.keys() if day <= end)
+    first, principals = balances[0][0], dict(balances)
+    opened = opened or first
+    paydays = set(payout_days(product.payout, opened, end, after=first))
+    changes = {first, *rates.bonus_days(product, facts, opened)}
+    days = sorted(day for day in paydays | changes | principals.keys() if first <= day <= end)
     payments, stretches = [], []
     principal = kept = accrued = 0
     for day, following in pairwise(days):
@@ -119,19 +123,40 @@ def earn(product: Product, facts: Set[str], balances: Balances, end: date) -> In
 
 
 def earn_flat(rate: Decimal, payout: Payout, balances: Balances, end: date) -> Interest:
+    return earn(flat_account(rate, payout), frozenset(), balances, end)
+
+
+@lru_cache(maxsize=64)
+def flat_account(rate: Decimal, payout: Payout = "quarterly") -> Product:
+    """An account known only by its rate. An unknown payout cycle is taken as the commonest."""
     tiers = (Tier(rate=rate),)
-    account = Product(id="flat", bank="-", name="-", source="-", as_of=end, payout=payout, tiers=tiers)
-    return earn(account, frozenset(), balances, end)
+    return Product(id="flat", bank="-", name="-", source="-", as_of=date.min, payout=payout, tiers=tiers)
 
 
-def payout_days(payout: Payout, opened: date, end: date) -> list[date]:
+def needed_facts(
+    product: Product, facts: frozenset[str], balances: Balances, end: date, opened: date | None = None
+) -> frozenset[str]:
+    """The facts less those that add nothing, as when either of two would do."""
+    gross = earn(product, facts, balances, end, opened).gross if facts else 0
+    for fact in sorted(facts, reverse=True):
+        if earn(product, facts - {fact}, balances, end, opened).gross >= gross:
+            facts -= {fact}
+    return facts
+
+
+def held_on(day: date, balances: Balances) -> int:
+    return next((won for since, won in reversed(balances) if since <= day), 0)
+
+
+def payout_days(payout: Payout, opened: date, end: date, after: date | None = None) -> list[date]:
+    after = after or opened
     if payout == "end":
         return [end]
     if payout == "daily":
-        days = (opened + timedelta(n) for n in count(1))
+        days = (after + timedelta(n) for n in count(1))
     else:
         days = (rates.add_months(opened, n * PAYOUT_MONTHS[payout]) for n in count(1))
-    return [*takewhile(lambda day: day < end, days), end]
+    return [*(day for day in takewhile(lambda day: day < end, days) if day > after), end]
 
 
 def _check(balances: Balances) -> None:

@@ -39,6 +39,16 @@ def change_days(product: Product, facts: Set[str], opened: date) -> tuple[date, 
     )
 
 
+def schedules(product: Product, facts: Set[str], opened: date) -> list[Schedule]:
+    """Every schedule that the account goes through, in order."""
+    return [schedule(product, facts, opened, day) for day in (opened, *change_days(product, facts, opened))]
+
+
+def best_rate(product: Product, facts: Set[str], opened: date) -> Decimal:
+    """On the best slice, on the best day."""
+    return max(top_rate(each) for each in schedules(product, facts, opened))
+
+
 def bonus_days(product: Product, facts: Set[str], opened: date) -> list[date]:
     """The days after opening on which a bonus starts or stops."""
     days = {day for bonus in product.bonuses if bonus.is_met(facts) for day in bonus_period(bonus, opened)}

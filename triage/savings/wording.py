@@ -6,8 +6,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from triage.savings import law, rates
+from triage.savings.banks import bank_name
 from triage.savings.catalog import Bonus, Product
-from triage.savings.facts import COUNTED, kind, subject
+from triage.savings.facts import COUNTED, PER_INSTITUTION, kind, subject
 from triage.texts import Language, Texts
 
 
@@ -22,7 +23,7 @@ def describe(product: Product, language: Language, today: date) -> list[str]:
     if product.bonus_cap is not None:
         lines.append(say("terms.cap", rate=percent(product.bonus_cap)))
     lines += [*_opening(product, say), say(f"payout.{product.payout}"), *caveats(product, language)]
-    lines.append(say("terms.source", source=product.source, day=product.as_of))
+    lines.append(say("terms.source", source=source(product.source, language), day=product.as_of))
     if product.is_stale(today):
         lines.append(say("terms.stale", days=law.STALE_AFTER_DAYS))
     return lines
@@ -58,9 +59,20 @@ def caveats(product: Product, language: Language) -> list[str]:
     codes: list[str] = list(product.caveats)
     if product.tiering == "unstated" and len(product.tiers) > 1:
         codes.insert(0, "tiering_unstated")
-    if product.needs_review and not codes:
+    if product.needs_review and not codes and not product.is_capped:
         codes.append("needs_review")
+    if product.is_capped:
+        codes.insert(0, "capped")
     return [caveat(code, language) for code in codes]
+
+
+def source(name: str, language: Language) -> str:
+    say = _texts(language)
+    return say(f"source.{name}") if f"source.{name}" in say else name
+
+
+def conditions(product: Product, facts: Iterable[str], language: Language) -> list[str]:
+    return [fact_label(fact, language, product) for fact in facts]
 
 
 def caveat(code: str, language: Language) -> str:
@@ -70,7 +82,7 @@ def caveat(code: str, language: Language) -> str:
 def fact_label(fact: str, language: Language, product: Product | None = None) -> str:
     """A few words; given a product, with what it takes each month there."""
     say = _texts(language)
-    label = say(f"label.{kind(fact)}", subject=subject(fact))
+    label = say(f"label.{kind(fact)}", subject=_subject(fact, language))
     least = _least(fact, [product] if product else [], language)
     return say("label.with_least", label=label, least=least) if least else label
 
@@ -81,7 +93,7 @@ def fact_question(fact: str, products: Iterable[Product], language: Language) ->
     behind = [product for product in products if fact in product.facts]
     names = ", ".join(product.name for product in behind)
     limit = won_short(law.DAILY_TRANSFER_LIMIT, language)
-    question = say(f"question.{kind(fact)}", subject=subject(fact), names=names, limit=limit)
+    question = say(f"question.{kind(fact)}", subject=_subject(fact, language), names=names, limit=limit)
     least = _least(fact, behind, language)
     return say("question.with_least", question=question, least=least) if least else question
 
@@ -120,6 +132,10 @@ def span(over: int, up_to: int | None, language: Language) -> str:
 
 def _texts(language: Language) -> Texts:
     return Texts(Path(__file__).with_name("texts"), language)
+
+
+def _subject(fact: str, language: Language) -> str:
+    return bank_name(subject(fact), language) if kind(fact) in PER_INSTITUTION else subject(fact)
 
 
 def _rate_range(product: Product, facts: Set[str], today: date) -> str:
