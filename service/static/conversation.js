@@ -1,39 +1,91 @@
-// One session at one desk: sending, retrying, and drawing what comes back.
+// One session at one desk: sending, retrying, and keeping the screen level with the server's log.
 
-import { chat, newRequestId } from "./api.js";
+import { call, Problem, sessionPath } from "./api.js";
 import { giveBack } from "./composer.js";
 import { byId } from "./dom.js";
-import { agentName, announce, clearTrouble, drawProgress, reveal, showTrouble } from "./frame.js";
-import { keepMemoryId, memoryId } from "./memory.js";
-import { answer, draft, earlierAnswer, markUnanswered, userMessage } from "./messages.js";
-import { language, t } from "./texts.js";
+import { givenSession, tellHost } from "./embedding.js";
+import { follow } from "./feed.js";
+import { agentName, announce, clearAlert, drawPresence, drawProgress, reveal, showAlert } from "./frame.js";
+import { Log } from "./log.js";
+import { draft, markUnanswered } from "./messages.js";
+import { forgetRecent, keepRecent } from "./recent.js";
+import { explain, language, t } from "./texts.js";
+import { Turn } from "./turn.js";
 
 const ENDS_THE_SESSION = ["unknown_session", "session_full", "wrong_desk"];
-const RETRY_IS_USELESS = [
-  "invalid_input",
-  "invalid_json",
-  "too_large",
-  "request_id_reused",
-  "llm_required",
-  "unknown_desk",
-];
-
-const log = byId("log");
+const RETRY_IS_USELESS = ["stale_question", "request_id_reused", "llm_required", "unknown_desk", "too_large"];
 
 export class Conversation {
   lastReply = null;
-  #failed = null;
-  #isBusy = false;
+  isBusy = false;
+  /** The user pressed the language switch, and the server hasn't heard yet. */
+  hasNewLanguage = false;
+  #log;
+  #failed = null; // The last turn that got no reply. The server may have answered it.
+  #heard = 0; // The number of the last message that the event stream told of.
+  #isWithPerson = false;
+  #isFollowing = false;
   #leaving = new AbortController();
 
-  /** Takes over the screen. `startOver` is offered when the session can't go on. */
-  constructor({ desk, sessionId, hasLlm, startOver }) {
+  /** Takes over the screen. `extras(conversation)` makes the desk's own parts, if it has any. */
+  constructor({ desk, sessionId, hasLlm, extras, startOver }) {
     Object.assign(this, { desk, sessionId, hasLlm, startOver });
-    log.replaceChildren();
-    byId("welcome").hidden = false;
+    this.extras = extras?.(this);
+    this.#log = new Log({ nameOf: this.#nameOf, layOut: this.extras?.layOut, rate: this.#rate });
     this.#setBusy(false);
-    clearTrouble();
+    this.#setPresence({ with_person: false });
     this.showProgress();
+    clearAlert();
+  }
+
+  get isEmpty() {
+    return this.#log.count === 0;
+  }
+
+  leave() {
+    this.#leaving.abort();
+  }
+
+  showProgress(speaker = this.#speaker) {
+    drawProgress(this.desk, speaker, this.lastReply?.facts ?? []);
+  }
+
+  /** Shows what is new in a session as GET /api/sessions/ID gives it. */
+  restore(session) {
+    if (this.#leaving.signal.aborted || session.message_count < this.#log.count) return;
+    const news = session.messages.filter((message) => message.n > this.#log.count);
+    const reply = session.last_reply;
+    const inFull = (message) => (message.n === reply?.message_count ? { ...asMessage(reply), ...message } : message);
+    const entries = news.map((message) => this.#log.add(inFull(message)));
+    if (news.some(({ role, text }) => role === "user" && text === this.#failed?.text)) {
+      this.#failed.element.remove();
+      this.#failed = null;
+      clearAlert();
+    }
+    this.#settle(reply, session.with_person);
+    if (entries.length) reveal(entries.at(-1));
+  }
+
+  /**
+   * Sends a message, with typed changes if `set` is given.
+   *
+   * Gives the Problem if the server refuses those changes. Any other outcome is shown here.
+   */
+  async send(text, set) {
+    if (this.isBusy) return new Problem("session_busy");
+    // Typing a failed message again is a retry too.
+    if (!set && this.#failed?.text === text) return this.#take(this.#failed);
+    const isAnswer = !set && !this.#isWithPerson;
+    const turn = new Turn({
+      message: text,
+      set,
+      desk: this.desk.key,
+      session_id: this.sessionId,
+      question_id: isAnswer ? this.lastReply?.question?.id : undefined,
+      language,
+      answer_in: this.hasNewLanguage ? language : undefined,
+    });
+    return this.#take(turn);
   }
 
   get #speaker() {
@@ -42,67 +94,51 @@ export class Conversation {
 
   #nameOf = (key) => agentName(this.desk, key);
 
-  showProgress(speaker = this.#speaker) {
-    drawProgress(this.desk, speaker, this.lastReply?.facts ?? []);
-  }
-
-  leave() {
-    this.#leaving.abort();
-  }
-
-  restore({ messages, last_reply: reply }) {
-    const entry = ({ role, text }) => (role === "user" ? userMessage(text) : earlierAnswer(text));
-    byId("welcome").hidden = true;
-    log.append(...messages.slice(0, -1).map(entry));
-    this.#show(reply);
-  }
-
-  /** Whether the message was taken: one is answered at a time. */
-  send(text) {
-    if (this.#isBusy) return false;
-    // Typing a failed message again is a retry too, since the server may have answered it.
-    const isRetry = this.#failed?.text === text;
-    const turn = isRetry ? this.#failed : { text, id: newRequestId(), element: userMessage(text) };
-    if (!isRetry) log.append(turn.element);
-    byId("welcome").hidden = true;
-    log.querySelector(".choices")?.remove();
-    this.#take(turn);
-    return true;
-  }
+  #rate = (n, helpful) => call("POST", "feedback", { session_id: this.sessionId, message_count: n, helpful });
 
   async #take(turn) {
     const pending = draft(this.#nameOf(this.#speaker), this.hasLlm);
-    this.#failed = null;
     this.#setBusy(true);
-    clearTrouble();
+    clearAlert();
     markUnanswered(turn.element, false);
-    log.append(pending.element);
-    reveal(pending.element);
-    const outcome = await this.#ask(turn, pending).catch((error) => error);
+    this.#log.addPending(turn.element);
+    if (!this.#isWithPerson) this.#log.addPending(pending.element);
+    reveal(turn.element);
+    const error = await this.#exchange(turn, pending).catch((thrown) => thrown);
     if (this.#leaving.signal.aborted) return;
     pending.element.remove();
     this.#setBusy(false);
-    if (outcome instanceof Error) this.#fail(turn, outcome);
-    else this.#show(outcome);
+    if (pending.wantsRetry && error) return this.#take(turn);
+    const refusal = error && this.#fail(turn, error);
+    const isBehind = this.#heard > this.#log.count || error?.code === "stale_question";
+    if (isBehind) this.#catchUpOrSay();
+    return refusal;
   }
 
-  async #ask(turn, pending) {
-    const desk = this.desk.key;
-    const remembered = memoryId(desk);
-    const ids = { session_id: this.sessionId, request_id: turn.id, memory_id: remembered };
-    const listen = (event, data) => this.#hear(pending, event, data);
-    try {
-      const reply = await chat({ message: turn.text, desk, language, ...ids }, listen, this.#leaving.signal);
-      if (reply.memory_id !== remembered) keepMemoryId(desk, reply.memory_id);
-      return reply;
-    } catch (error) {
-      if (error.code !== "unknown_memory" || !remembered) throw error;
-      keepMemoryId(desk, null);
-      return this.#ask(turn, pending);
-    }
+  async #exchange(turn, pending) {
+    if (turn.isTyped && this.#failed && this.#failed !== turn) await this.#refuseIfBehind();
+    const reply = await turn.send((event, data) => this.#hearTurn(turn, pending, event, data));
+    if (this.#leaving.signal.aborted) return;
+    this.sessionId = reply.session_id;
+    this.hasNewLanguage = false;
+    this.#failed = null;
+    pending.element.remove();
+    clearAlert();
+    const isNext = reply.message_count === this.#log.count + (reply.answer ? 2 : 1);
+    if (isNext) return this.#show(reply);
+    await this.#catchUp();
+    turn.element.remove();
   }
 
-  #hear(pending, event, data) {
+  /** After a lost reply, "yes" would answer a question that the user never saw. */
+  async #refuseIfBehind() {
+    const shown = this.#log.count;
+    if (this.sessionId) await this.#catchUp();
+    if (this.#log.count > shown) throw new Problem("stale_question");
+  }
+
+  #hearTurn(turn, pending, event, data) {
+    if (this.#leaving.signal.aborted) return turn.giveUp();
     if (event === "handoff") {
       pending.handOff(this.#nameOf(data.from), this.#nameOf(data.to));
       this.showProgress(data.to);
@@ -110,42 +146,97 @@ export class Conversation {
     } else if (event === "delta") {
       pending.write(data);
       reveal(pending.element);
+    } else if (event === "slow") {
+      showAlert(t("slow"), "retry", () => {
+        pending.wantsRetry = true;
+        turn.giveUp();
+      });
     }
   }
 
   #show(reply) {
-    const entry = answer(reply, this.#nameOf, (choice) => this.send(choice));
-    this.sessionId = reply.session_id;
-    this.lastReply = reply;
-    log.append(entry);
-    this.showProgress();
+    this.#log.confirm();
+    const entry = reply.answer && this.#log.add(asMessage(reply));
+    this.#settle(reply, reply.with_person);
+    if (!entry) return;
     // The button that was pressed is gone, so the keyboard goes on from the answer.
-    if (document.activeElement === document.body || byId("welcome").contains(document.activeElement)) {
+    if (document.hasFocus() && !byId("composer").contains(document.activeElement)) {
       entry.focus({ preventScroll: true });
     }
     reveal(entry);
   }
 
+  /** Brings everything around the messages up to date. */
+  #settle(reply, isWithPerson) {
+    this.lastReply = reply;
+    if (isWithPerson !== this.#isWithPerson) this.#setPresence({ with_person: isWithPerson, waiting: true });
+    this.#offer();
+    this.showProgress();
+    if (!givenSession && !this.isEmpty) keepRecent(this.sessionId, this.desk.key, reply?.facts ?? []);
+    if (!this.#isFollowing) follow(this.sessionId, () => this.#log.count, this.#hearFeed, this.#leaving.signal);
+    this.#isFollowing = true;
+  }
+
+  #offer() {
+    this.#log.offer(this.#isWithPerson ? null : this.lastReply, (text) => this.send(text));
+  }
+
+  #hearFeed = async (event, data) => {
+    if (this.#leaving.signal.aborted) return;
+    if (event === "status") this.#setPresence(data);
+    if (event === "gone") this.#end(new Problem("unknown_session"));
+    if (event !== "message" || data.n <= this.#log.count) return;
+    if (data.role === "person") tellHost("unread");
+    this.#heard = data.n;
+    if (!this.isBusy) await this.#catchUp();
+  };
+
+  async #catchUp() {
+    this.restore(await call("GET", sessionPath(this.sessionId)));
+  }
+
+  #catchUpOrSay() {
+    this.#catchUp().catch((error) => showAlert(explain(error), "retry", () => this.#catchUpOrSay()));
+  }
+
   #fail(turn, error) {
     if (!error.code) reportError(error);
     this.showProgress();
-    markUnanswered(turn.element, true);
-    if (ENDS_THE_SESSION.includes(error.code)) {
-      giveBack(turn.text);
-      showTrouble(error, "startOver", this.startOver);
-    } else if (RETRY_IS_USELESS.includes(error.code)) {
-      giveBack(turn.text);
-      showTrouble(error);
-    } else {
+    const hasEnded = ENDS_THE_SESSION.includes(error.code);
+    if (!hasEnded && error.status !== 400 && !RETRY_IS_USELESS.includes(error.code)) {
       this.#failed = turn;
-      showTrouble(error, "retry", () => this.send(turn.text));
+      markUnanswered(turn.element, true);
+      showAlert(explain(error), "retry", () => this.isBusy || this.#take(turn));
+      return;
     }
-    reveal(turn.element);
+    turn.element.remove();
+    byId("welcome").hidden = byId("log").hasChildNodes();
+    if (turn.isTyped) giveBack(turn.text);
+    if (hasEnded) return this.#end(error);
+    this.#offer();
+    if (!turn.isTyped) return error;
+    showAlert(explain(error));
+  }
+
+  #end(error) {
+    if (error.code === "unknown_session") forgetRecent(this.sessionId);
+    // Only the site's backend can start another session for its user.
+    if (givenSession) showAlert(t("signInAgain"));
+    else showAlert(explain(error), "startOver", this.startOver);
+  }
+
+  #setPresence({ with_person: isWithPerson = false, waiting }) {
+    this.#isWithPerson = isWithPerson;
+    drawPresence(isWithPerson && (waiting ? "waitingForPerson" : "withPerson"));
   }
 
   #setBusy(isBusy) {
-    this.#isBusy = isBusy;
+    this.isBusy = isBusy;
     byId("send").setAttribute("aria-disabled", isBusy);
     announce(isBusy ? t("working") : "");
   }
+}
+
+function asMessage(reply) {
+  return { ...reply, n: reply.message_count, role: "assistant", text: reply.answer, author: reply.agent };
 }

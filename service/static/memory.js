@@ -8,6 +8,13 @@ import { explain, t } from "./texts.js";
 export const memoryId = (desk) => browser.get(`memory.${desk}`);
 export const keepMemoryId = (desk, id) => browser.set(`memory.${desk}`, id);
 
+/** The remembered values, or none if they can't be had: the server applies them either way. */
+export async function remembered(desk) {
+  const id = memoryId(desk);
+  const memory = id && (await call("GET", `memory/${encodeURIComponent(id)}`).catch(() => null));
+  return memory?.values ?? {};
+}
+
 export async function showMemory(desk) {
   byId("erase-memory").onclick = () => {
     byId("close-memory").focus();

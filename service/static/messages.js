@@ -1,39 +1,42 @@
-// The entries of the conversation's log.
+// How each entry of the log looks. A message is `{n, role, text, author, view, data, …}`.
 
-import { h, icon, marked, withWholeDates } from "./dom.js";
-import { advice } from "./plans.js";
+import { h, icon } from "./dom.js";
+import { asJson, code, prose } from "./prose.js";
 import { t } from "./texts.js";
 
-const label = (selector, key) => h(selector, { "data-text": key }, t(key));
+/** An element whose text follows the language switch. */
+export const worded = (selector, key) => h(selector, { "data-text": key }, t(key));
 
 export function userMessage(text) {
-  return h("div.message.user", label("span.unseen", "you"), h("p", text));
+  return h("div.message.user", worded("span.unseen", "you"), h("p", text));
 }
 
 export function markUnanswered(message, isUnanswered) {
   message.querySelector(".unanswered")?.remove();
-  if (isUnanswered) message.append(label("span.unanswered", "unanswered"));
+  if (isUnanswered) message.append(worded("span.unanswered", "unanswered"));
 }
 
-/** An answer of a continued conversation, of which only the text is known. */
-export function earlierAnswer(text) {
-  return h("div.message.answer", byline([], t("assistant")), body(text));
+export function personMessage(text) {
+  return h("div.message.person", h("div.byline", icon("person"), worded("strong", "person")), h("p.text", text));
 }
 
-export function answer(reply, nameOf, choose) {
+/** `layOut(message)` is the desk's own way to show an answer, if it has one. */
+export function answer(message, { nameOf, layOut, rate }) {
+  const route = (message.handoffs ?? []).map((handoff) => nameOf(handoff.from));
+  const speaker = message.author ? nameOf(message.author) : t("assistant");
   // Someone who asked for JSON gets JSON.
-  const json = asJson(reply.answer);
-  const showsPlans = reply.view?.plans && !json;
-  const text = showsPlans ? reply.view.lead : reply.answer;
-  const route = reply.handoffs.map((handoff) => nameOf(handoff.from));
+  const isJson = Boolean(asJson(message.text));
+  const laidOut = !isJson && layOut?.(message);
+  const text = () => prose(message.text, { question: message.question?.text, isAi: message.ai_generated });
+  const hasOtherData = Boolean(message.data) && !isJson && !laidOut;
   return h(
     "div.message.answer",
     { tabindex: -1 },
-    byline(route, nameOf(reply.agent), reply.ai_generated),
-    h("div", { lang: reply.language }, text && body(text, reply.question), showsPlans && advice(reply)),
-    reply.data && !showsPlans && !json && h("details.data", label("summary", "data"), code(reply.data)),
-    reply.degraded && h("p.degraded", icon("alert"), label("span", "degraded")),
-    reply.question && choices(reply, choose),
+    byline(route, speaker, message.ai_generated),
+    h("div.body", { lang: message.language }, laidOut || text()),
+    hasOtherData && h("details.data", worded("summary", "data"), code(message.data)),
+    message.degraded && h("p.degraded", icon("alert"), worded("span", "degraded")),
+    thumbs((helpful) => rate(message.n, helpful)),
   );
 }
 
@@ -43,7 +46,9 @@ export function draft(speaker, mayBeAi) {
   const element = h("div.message.draft", { "aria-hidden": true }, byline([], speaker), dots);
   const route = [];
   let text = "";
-  const redraw = () => element.replaceChildren(byline(route, speaker, mayBeAi && Boolean(text)), text ? body(text) : dots);
+  const redraw = () => {
+    element.replaceChildren(byline(route, speaker, mayBeAi && text !== ""), text ? prose(text) : dots);
+  };
   return {
     element,
     handOff(from, to) {
@@ -59,38 +64,31 @@ export function draft(speaker, mayBeAi) {
 }
 
 function byline(route, speaker, isAi) {
+  const passed = route.map((name) => h("span", name, icon("next")));
   return h(
     "div.byline",
-    h("img", { src: "/static/favicon.svg", alt: "", width: 22, height: 22 }),
-    route.length > 0 && h("span.route", label("span.unseen", "route"), route.map((name) => h("span", name, icon("next")))),
+    route.length > 0 && h("span.route", worded("span.unseen", "route"), passed),
     h("strong", speaker),
-    isAi && label("span.badge.ai", "ai"),
+    isAi && worded("span.badge.ai", "ai"),
   );
 }
 
-function body(text, question) {
-  const json = asJson(text);
-  if (json) return code(json);
-  const line = (each) => {
-    const selector = each === question?.text ? "p.question" : each.startsWith("※") ? "p.note" : "p";
-    const parts = marked(each, /\*\*(.+?)\*\*/, "b");
-    return h(selector, parts.map((part) => (part instanceof Node ? part : withWholeDates(part))));
+function thumbs(rate) {
+  const note = h("span", { role: "status" });
+  const press = async (pressed, helpful) => {
+    try {
+      await rate(helpful);
+    } catch {
+      note.textContent = t("notRated");
+      return;
+    }
+    for (const each of buttons) each.setAttribute("aria-pressed", each === pressed);
+    note.textContent = t("rated");
   };
-  return h("div.text", text.split(/\n{2,}/).map((paragraph) => h("div", paragraph.split("\n").map(line))));
-}
-
-function choices({ question, language }, choose) {
-  // The second click of a double click would answer the next question, unseen.
-  const button = (text) => h("button.button", { onclick: (event) => event.detail < 2 && choose(text) }, text);
-  return h("div.choices", { role: "group", "aria-label": question.text, lang: language }, question.choices.map(button));
-}
-
-const code = (value) => h("pre", { tabindex: 0 }, JSON.stringify(value, null, 2));
-
-function asJson(text) {
-  try {
-    return text.startsWith("{") && JSON.parse(text);
-  } catch {
-    return false;
-  }
+  const buttons = ["helpful", "unhelpful"].map((key) => {
+    const onclick = (event) => press(event.currentTarget, key === "helpful");
+    const attributes = { "data-label": key, "aria-label": t(key), "aria-pressed": "false", onclick };
+    return h(`button.${key}`, attributes, icon("thumb"));
+  });
+  return h("div.thumbs", buttons, note);
 }

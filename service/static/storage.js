@@ -24,16 +24,3 @@ function shelf(area) {
 
 export const browser = shelf("localStorage");
 export const tab = shelf("sessionStorage");
-
-/**
- * The session that this tab had before a reload, if any. `current` gives the one to pass on.
- *
- * A duplicated tab gets a copy of sessionStorage, so the id is there only between leaving and loading.
- */
-export function sessionAcrossReload(current) {
-  const earlier = tab.get("session");
-  tab.set("session", null);
-  addEventListener("pagehide", () => tab.set("session", current()));
-  addEventListener("pageshow", () => tab.set("session", null));
-  return performance.getEntriesByType("navigation")[0]?.type === "reload" ? earlier : null;
-}

@@ -1,0 +1,90 @@
+// Lays out the parking desk's answers: the recommendation first, the other plans folded, old advice marked.
+
+import { h, icon, withWholeDates } from "../dom.js";
+import { worded } from "../messages.js";
+import { prose } from "../prose.js";
+import { t, textIn } from "../texts.js";
+import { planBody, planFigures } from "./plan.js";
+import { openRanking } from "./ranking.js";
+import { fold } from "./sheet.js";
+import { won } from "./units.js";
+
+export class Advice {
+  #conversation;
+  #latest = null; // The last plans shown, and the revision of the request that they answer.
+
+  constructor(conversation) {
+    this.#conversation = conversation;
+  }
+
+  /** Takes every answer in order. Gives nothing for one that is only text. */
+  layOut(message) {
+    const { view, data, ai_generated: isAi } = message;
+    if (!view?.editor) return null; // Stored by an earlier release.
+    if (data) {
+      if (this.#latest) markSuperseded(this.#latest.element, true);
+      this.#latest = { element: plans(message, this.#conversation), revision: view.editor.revision };
+      const text = (words) => words && prose(words, { isAi, question: message.question?.text });
+      return [text(view.lead), this.#latest.element, text(view.tail)];
+    }
+    if (this.#latest) markSuperseded(this.#latest.element, this.#latest.revision !== view.editor.revision);
+    if (!view.ranking) return null;
+    const onclick = () => openRanking(this.#conversation, view.ranking.query);
+    return [prose(message.text, { isAi }), h("button.button.more", { onclick }, icon("ranking"), t("ranking.open"))];
+  }
+}
+
+function markSuperseded(element, isSuperseded) {
+  if (element.classList.contains("superseded") === isSuperseded) return;
+  element.classList.toggle("superseded", isSuperseded);
+  element.open = !isSuperseded;
+}
+
+function plans({ view, data, state, language }, conversation) {
+  const say = (key, values) => textIn(language, key, values);
+  const context = { say, language, view, data, conversation, isDetailed: state?.output_format === "detailed" };
+  const all = data.plans.map((figures) => ({ ...view.plans[figures.kind], figures }));
+  const distinct = all.filter((plan) => !plan.same_as);
+  const leadingKind = view.plans[data.recommended].same_as ?? data.recommended;
+  const leading = data.reason === "stay" ? null : distinct.find((plan) => plan.figures.kind === leadingKind);
+  const others = distinct.filter((plan) => plan !== leading && !plan.remark);
+  const twins = all.filter((plan) => plan.same_as);
+  const twin = (plan) => h("p", say("plan.same", { plan: plan.title, other: view.plans[plan.same_as].title }));
+  return h(
+    "details.advice",
+    { open: true },
+    h("summary", worded("span.badge", "plan.superseded"), h("span", view.heading), icon("next")),
+    leadingCard(leading, context),
+    others.length > 0 && h("section.others", h("h3", say("plan.others")), others.map((plan) => otherPlan(plan, leading, context))),
+    h("footer", twins.map(twin), h("p", view.assumptions), h("p", withWholeDates(view.notice))),
+  );
+}
+
+/** Without a plan, the advice is to stay. */
+function leadingCard(plan, context) {
+  const { say, view, data, language } = context;
+  const badge = view.recommended && h("span.badge", say("plan.recommended"));
+  const reasons = h("ul.lines", view.reasons.map((line) => h("li", line)));
+  const unsure = view.unsure.length > 0 && h("ul.lines.unsure", view.unsure.map((line) => h("li", line)));
+  return h(
+    "section.card",
+    h("p.request", h("strong", view.heading), " ", h("span", view.period)),
+    h("h2", plan?.title ?? say("plan.stay"), badge),
+    h("p.net", h("small", say("plan.net")), " ", h("b", won((plan?.figures ?? data.present).net, language))),
+    plan && planFigures(plan, context),
+    h("p.recommendation", view.recommendation),
+    plan && view.next_step && h("div.next-step", h("h3", say("plan.next")), h("p", withWholeDates(view.next_step))),
+    plan && planBody(plan, context),
+    (view.reasons.length > 0 || unsure) && fold(say("plan.why"), [reasons, unsure]),
+  );
+}
+
+function otherPlan(plan, leading, context) {
+  const { say, data, language } = context;
+  const difference = plan.figures.net - (leading?.figures ?? data.present).net;
+  const gap = `${difference < 0 ? "−" : "+"}${won(Math.abs(difference), language)}`;
+  const title = [h("strong", plan.title), h("b", plan.net), h("small", gap)];
+  const onclick = () => context.conversation.send(say("plan.chosen", { plan: plan.title }), { plan: plan.figures.kind });
+  const choose = h("button.button.live", { onclick }, say("plan.choose"));
+  return fold(title, [planFigures(plan, context), planBody(plan, context), choose]);
+}

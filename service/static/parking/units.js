@@ -1,0 +1,29 @@
+// Sums, rates and days as the reader's language writes them.
+
+import { language, textIn } from "../texts.js";
+
+export const DAY_MS = 86_400_000;
+
+export const grouped = (number) => number.toLocaleString("en-US");
+export const won = (amount, tongue = language) => textIn(tongue, "won", { amount: grouped(amount) });
+export const percent = (rate) => `${Number(rate).toLocaleString("en-US", { maximumFractionDigits: 2 })}%`;
+
+/** Exact, but in the units that Koreans count in: 1억 2,000만원. */
+export function spokenWon(amount, tongue = language) {
+  if (tongue !== "ko" || amount === 0) return won(amount, tongue);
+  const parts = [
+    [Math.floor(amount / 1e8), "억"],
+    [Math.floor(amount / 1e4) % 1e4, "만"],
+    [amount % 1e4, ""],
+  ];
+  const words = parts.filter(([count]) => count > 0).map(([count, unit]) => grouped(count) + unit);
+  return textIn("ko", "won", { amount: words.join(" ") });
+}
+
+export function day(iso, tongue = language) {
+  const format = { year: "numeric", month: "short", day: "numeric", weekday: "short", timeZone: "UTC" };
+  return new Date(iso).toLocaleDateString(tongue, format);
+}
+
+export const daysBetween = (first, last) => (Date.parse(last) - Date.parse(first)) / DAY_MS;
+export const daysAfter = (iso, days) => new Date(Date.parse(iso) + days * DAY_MS).toISOString().slice(0, 10);
