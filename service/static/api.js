@@ -46,7 +46,11 @@ export async function* events(method, path, body, signal) {
     for (const block of blocks) {
       // Split by hand: to a regular expression, U+2028 in a message would end the line.
       const lines = block.split("\n");
-      const field = (name) => lines.find((line) => line.startsWith(name))?.slice(name.length).trim();
+      const field = (name) =>
+        lines
+          .find((line) => line.startsWith(name))
+          ?.slice(name.length)
+          .trim();
       yield [field("event:"), JSON.parse(field("data:") || "null")];
     }
   }

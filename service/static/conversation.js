@@ -55,7 +55,8 @@ export class Conversation {
     if (this.#leaving.signal.aborted || session.message_count < this.#log.count) return;
     const news = session.messages.filter((message) => message.n > this.#log.count);
     const reply = session.last_reply;
-    const inFull = (message) => (message.n === reply?.message_count ? { ...asMessage(reply), ...message } : message);
+    const inFull = (message) =>
+      message.n === reply?.message_count ? { ...asMessage(reply), ...message } : message;
     const entries = news.map((message) => this.#log.add(inFull(message)));
     if (news.some(({ role, text }) => role === "user" && text === this.#failed?.text)) {
       this.#failed.element.remove();
@@ -173,7 +174,8 @@ export class Conversation {
     this.#offer();
     this.showProgress();
     if (!givenSession && !this.isEmpty) keepRecent(this.sessionId, this.desk.key, reply?.facts ?? []);
-    if (!this.#isFollowing) follow(this.sessionId, () => this.#log.count, this.#hearFeed, this.#leaving.signal);
+    if (!this.#isFollowing)
+      follow(this.sessionId, () => this.#log.count, this.#hearFeed, this.#leaving.signal);
     this.#isFollowing = true;
   }
 

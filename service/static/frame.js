@@ -40,7 +40,10 @@ export function drawTools(tools) {
 export function drawProgress(desk, speaker, facts) {
   const member = ({ key }) => h("li", { "aria-current": key === speaker && "true" }, agentName(desk, key));
   fill(byId("team"), desk.agents.map(member));
-  fill(byId("facts"), facts.map((fact) => h("li", fact)));
+  fill(
+    byId("facts"),
+    facts.map((fact) => h("li", fact)),
+  );
   byId("facts-panel").hidden = facts.length === 0;
 }
 

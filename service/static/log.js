@@ -56,7 +56,11 @@ export class Log {
     };
     const group = (selector, label, texts) => {
       const buttons = texts.map((text) => h("button.button", { onclick: () => choose(text) }, text));
-      const element = h(selector, { "aria-label": label, lang: reply.language, disabled: pause > 0 }, buttons);
+      const element = h(
+        selector,
+        { "aria-label": label, lang: reply.language, disabled: pause > 0 },
+        buttons,
+      );
       setTimeout(() => (element.disabled = false), pause);
       return element;
     };

@@ -48,7 +48,13 @@ async function begin(desk, sessionId = null) {
   const extras = Object.hasOwn(EXTRAS, desk.key) ? (await EXTRAS[desk.key]()).default : null;
   conversation?.leave();
   history.replaceState(null, "");
-  conversation = new Conversation({ desk, sessionId, extras, hasLlm: service.hasLlm, startOver: () => begin(desk) });
+  conversation = new Conversation({
+    desk,
+    sessionId,
+    extras,
+    hasLlm: service.hasLlm,
+    startOver: () => begin(desk),
+  });
   redraw();
   byId("welcome").hidden = false;
 }
@@ -131,7 +137,8 @@ byId("language").onclick = changeLanguage;
 byId("close").onclick = () => tellHost("close");
 byId("close").hidden = !isEmbedded;
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !event.isComposing && !document.querySelector("dialog[open]")) tellHost("close");
+  if (event.key === "Escape" && !event.isComposing && !document.querySelector("dialog[open]"))
+    tellHost("close");
 });
 
 document.body.classList.toggle("embedded", isEmbedded);

@@ -17,7 +17,11 @@ export function markUnanswered(message, isUnanswered) {
 }
 
 export function personMessage(text) {
-  return h("div.message.person", h("div.byline", icon("person"), worded("strong", "person")), h("p.text", text));
+  return h(
+    "div.message.person",
+    h("div.byline", icon("person"), worded("strong", "person")),
+    h("p.text", text),
+  );
 }
 
 /** `layOut(message)` is the desk's own way to show an answer, if it has one. */

@@ -18,7 +18,10 @@ export function prose(text, { question, isAi } = {}) {
     if (isAi && HEADING.test(each)) return h("p", h("b", inline(each.replace(HEADING, ""))));
     return h(each.startsWith("※") ? "p.note" : "p", inline(each));
   };
-  return h("div.text", text.split(/\n{2,}/).map((paragraph) => h("div", paragraph.split("\n").map(line))));
+  return h(
+    "div.text",
+    text.split(/\n{2,}/).map((paragraph) => h("div", paragraph.split("\n").map(line))),
+  );
 }
 
 export const code = (value) => h("pre", { tabindex: 0 }, JSON.stringify(value, null, 2));

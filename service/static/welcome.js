@@ -17,7 +17,10 @@ export function drawWelcome(conversation, resume) {
     return h("li", h("button", attributes, h("span", text), icon("next")));
   };
 
-  fill(byId("earlier"), earlier.map((session) => earlierSession(session, resume)));
+  fill(
+    byId("earlier"),
+    earlier.map((session) => earlierSession(session, resume)),
+  );
   byId("greeting").textContent = t(`greeting.${desk.key}`) ?? t("greeting");
   byId("pitch").textContent = greeting || (t(`pitch.${desk.key}`) ?? t("pitch"));
   byId("needs-key").hidden = !isLocked;

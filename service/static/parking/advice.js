@@ -30,7 +30,10 @@ export class Advice {
     if (this.#latest) markSuperseded(this.#latest.element, this.#latest.revision !== view.editor.revision);
     if (!view.ranking) return null;
     const onclick = () => openRanking(this.#conversation, view.ranking.query);
-    return [prose(message.text, { isAi }), h("button.button.more", { onclick }, icon("ranking"), t("ranking.open"))];
+    return [
+      prose(message.text, { isAi }),
+      h("button.button.more", { onclick }, icon("ranking"), t("ranking.open")),
+    ];
   }
 }
 
@@ -42,20 +45,33 @@ function markSuperseded(element, isSuperseded) {
 
 function plans({ view, data, state, language }, conversation) {
   const say = (key, values) => textIn(language, key, values);
-  const context = { say, language, view, data, conversation, isDetailed: state?.output_format === "detailed" };
+  const context = {
+    say,
+    language,
+    view,
+    data,
+    conversation,
+    isDetailed: state?.output_format === "detailed",
+  };
   const all = data.plans.map((figures) => ({ ...view.plans[figures.kind], figures }));
   const distinct = all.filter((plan) => !plan.same_as);
   const leadingKind = view.plans[data.recommended].same_as ?? data.recommended;
   const leading = data.reason === "stay" ? null : distinct.find((plan) => plan.figures.kind === leadingKind);
   const others = distinct.filter((plan) => plan !== leading && !plan.remark);
   const twins = all.filter((plan) => plan.same_as);
-  const twin = (plan) => h("p", say("plan.same", { plan: plan.title, other: view.plans[plan.same_as].title }));
+  const twin = (plan) =>
+    h("p", say("plan.same", { plan: plan.title, other: view.plans[plan.same_as].title }));
   return h(
     "details.advice",
     { open: true },
     h("summary", worded("span.badge", "plan.superseded"), h("span", view.heading), icon("next")),
     leadingCard(leading, context),
-    others.length > 0 && h("section.others", h("h3", say("plan.others")), others.map((plan) => otherPlan(plan, leading, context))),
+    others.length > 0 &&
+      h(
+        "section.others",
+        h("h3", say("plan.others")),
+        others.map((plan) => otherPlan(plan, leading, context)),
+      ),
     h("footer", twins.map(twin), h("p", view.assumptions), h("p", withWholeDates(view.notice))),
   );
 }
@@ -64,8 +80,16 @@ function plans({ view, data, state, language }, conversation) {
 function leadingCard(plan, context) {
   const { say, view, data, language } = context;
   const badge = view.recommended && h("span.badge", say("plan.recommended"));
-  const reasons = h("ul.lines", view.reasons.map((line) => h("li", line)));
-  const unsure = view.unsure.length > 0 && h("ul.lines.unsure", view.unsure.map((line) => h("li", line)));
+  const reasons = h(
+    "ul.lines",
+    view.reasons.map((line) => h("li", line)),
+  );
+  const unsure =
+    view.unsure.length > 0 &&
+    h(
+      "ul.lines.unsure",
+      view.unsure.map((line) => h("li", line)),
+    );
   return h(
     "section.card",
     h("p.request", h("strong", view.heading), " ", h("span", view.period)),
@@ -73,7 +97,9 @@ function leadingCard(plan, context) {
     h("p.net", h("small", say("plan.net")), " ", h("b", won((plan?.figures ?? data.present).net, language))),
     plan && planFigures(plan, context),
     h("p.recommendation", view.recommendation),
-    plan && view.next_step && h("div.next-step", h("h3", say("plan.next")), h("p", withWholeDates(view.next_step))),
+    plan &&
+      view.next_step &&
+      h("div.next-step", h("h3", say("plan.next")), h("p", withWholeDates(view.next_step))),
     plan && planBody(plan, context),
     (view.reasons.length > 0 || unsure) && fold(say("plan.why"), [reasons, unsure]),
   );
@@ -84,7 +110,8 @@ function otherPlan(plan, leading, context) {
   const difference = plan.figures.net - (leading?.figures ?? data.present).net;
   const gap = `${difference < 0 ? "−" : "+"}${won(Math.abs(difference), language)}`;
   const title = [h("strong", plan.title), h("b", plan.net), h("small", gap)];
-  const onclick = () => context.conversation.send(say("plan.chosen", { plan: plan.title }), { plan: plan.figures.kind });
+  const onclick = () =>
+    context.conversation.send(say("plan.chosen", { plan: plan.title }), { plan: plan.figures.kind });
   const choose = h("button.button.live", { onclick }, say("plan.choose"));
   return fold(title, [planFigures(plan, context), planBody(plan, context), choose]);
 }

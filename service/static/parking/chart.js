@@ -26,7 +26,13 @@ export function balanceChart(plan, { say, data, language }) {
   const cursor = svg("line", { y1: 0, y2: 100 });
   const frame = { viewBox: `0 0 ${length} 100`, preserveAspectRatio: "none", "aria-hidden": true };
   const drawing = svg("svg", frame, starts.map(column), cursor);
-  const slider = h("input", { type: "range", min: 0, max: length - 1, value: 0, "aria-label": say("chart.day") });
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: length - 1,
+    value: 0,
+    "aria-label": say("chart.day"),
+  });
   const title = h("h4");
   const sums = series.map(() => h("dd"));
   const legend = series.map((each, index) => h("div", h(`dt.${each.colour}`, each.name), sums[index]));
@@ -41,7 +47,14 @@ export function balanceChart(plan, { say, data, language }) {
   slider.oninput = readOut;
   readOut();
   const axis = h("p.axis", h("span", first), h("span", last));
-  return h("div.chart", h("p.axis", spokenWon(most, language)), h("div.plot", drawing, slider), axis, title, h("dl", legend));
+  return h(
+    "div.chart",
+    h("p.axis", spokenWon(most, language)),
+    h("div.plot", drawing, slider),
+    axis,
+    title,
+    h("dl", legend),
+  );
 }
 
 function seriesOf({ accounts, figures }, say) {
@@ -50,7 +63,11 @@ function seriesOf({ accounts, figures }, say) {
     colour: `colour-${index % COLOURS}`,
     balances,
   }));
-  const present = { name: say("chart.present"), colour: "colour-present", balances: figures.present_balances ?? [] };
+  const present = {
+    name: say("chart.present"),
+    colour: "colour-present",
+    balances: figures.waiting_balances ?? [],
+  };
   return [...series, present].filter((each) => each.balances.some((balance) => balance.amount > 0));
 }
 

@@ -11,6 +11,8 @@ import { openSheet } from "./sheet.js";
 import { day, spokenWon } from "./units.js";
 
 const PERIOD = ["months", "ends_on"];
+// The desk would move these along with the field that was changed. What the form shows must stand.
+const FOLLOWERS = { held: "amount", amount: "on_call", months: "all_at_once", ends_on: "all_at_once" };
 
 /** `proposed` holds values to start from that the desk doesn't have yet, such as the ranking's amount. */
 export async function openEditor(conversation, proposed = {}) {
@@ -51,10 +53,14 @@ export async function openEditor(conversation, proposed = {}) {
     const set = changes(before, after);
     const text = summary(after, set);
     if (skip.read()) set.skip_questions = true;
-    send(text, Object.keys(set).length ? set : { show: "plans" });
+    send(text, Object.keys(set).length ? withFollowers(set, after) : { show: "plans" });
   };
   // The browser can point at a faulty field only if it is in sight.
-  form.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
+  form.addEventListener(
+    "invalid",
+    (event) => event.target.closest("details")?.setAttribute("open", ""),
+    true,
+  );
   fill(
     form,
     h("div.scrolls", request.elements, h("div.fields", skip.element)),
@@ -85,11 +91,19 @@ function changes(before, after) {
   return Object.fromEntries(Object.entries(after).filter(isChanged).filter(isNeeded));
 }
 
+function withFollowers(set, request) {
+  const followers = Object.keys(set).flatMap((name) => FOLLOWERS[name] ?? []);
+  return { ...Object.fromEntries(followers.map((name) => [name, request[name]])), ...set };
+}
+
 /** The line that stands for the change in the log. */
 function summary(request, set) {
-  const period = request.ends_on ? t("until", { day: day(request.ends_on) }) : t("months", { count: request.months });
+  const period = request.ends_on
+    ? t("until", { day: day(request.ends_on) })
+    : t("months", { count: request.months });
   const others = Object.keys(set).filter((name) => name !== "amount" && !PERIOD.includes(name));
   const lines = [t("editor.sent", { amount: spokenWon(request.amount), period })];
-  if (others.length) lines.push(t("editor.sent.others", { names: others.map((name) => t(`editor.${name}`)).join(", ") }));
+  if (others.length)
+    lines.push(t("editor.sent.others", { names: others.map((name) => t(`editor.${name}`)).join(", ") }));
   return lines.join("\n");
 }

@@ -71,7 +71,8 @@ export function select(label, value, options, { hint, required } = {}) {
 
 export function oneOf(label, value, options) {
   const name = `field-${++made}`;
-  const radio = ([key, text]) => h("label", h("input", { type: "radio", name, value: key, checked: key === value }), text);
+  const radio = ([key, text]) =>
+    h("label", h("input", { type: "radio", name, value: key, checked: key === value }), text);
   const element = h("fieldset.one-of", h("legend", label), h("div", options.map(radio)));
   return { element, read: () => element.querySelector(":checked").value };
 }
@@ -88,7 +89,11 @@ export function list(addLabel, values, makeRow) {
       addButton.focus();
       announceChange(items);
     };
-    const removeButton = h("button.button.quiet", { type: "button", "aria-label": t("field.remove"), onclick: remove });
+    const removeButton = h("button.button.quiet", {
+      type: "button",
+      "aria-label": t("field.remove"),
+      onclick: remove,
+    });
     const item = h("li", row.element, removeButton);
     removeButton.append(icon("close"));
     rows.add(row);
@@ -127,7 +132,12 @@ function labelled(label, input, { hint, unit }) {
   const id = `field-${++made}`;
   input.id = id;
   if (hint) input.setAttribute("aria-describedby", `${id}-hint`);
-  return h("div.field", h("label", { for: id }, label), h("div", input, unit), hint && h("small", { id: `${id}-hint` }, hint));
+  return h(
+    "div.field",
+    h("label", { for: id }, label),
+    h("div", input, unit),
+    hint && h("small", { id: `${id}-hint` }, hint),
+  );
 }
 
 function dropCommas(input) {

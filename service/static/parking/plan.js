@@ -6,22 +6,36 @@ import { showAlert } from "../frame.js";
 import { explain } from "../texts.js";
 import { balanceChart } from "./chart.js";
 import { fold } from "./sheet.js";
-import { day, won } from "./units.js";
+import { day, today, won } from "./units.js";
 
 const WARNINGS_IN_SIGHT = 2;
 
-const lines = (texts) => h("ul.lines", texts.map((text) => h("li", text)));
+const lines = (texts) =>
+  h(
+    "ul.lines",
+    texts.map((text) => h("li", text)),
+  );
 
 export function planFigures({ figures }, { say, data, language }) {
   const figure = (key, amount) => h("div", h("dt", say(key)), h("dd", won(amount, language)));
-  return h("dl.figures", figure("plan.bare", figures.net_without_bonuses), figure("plan.present", data.present.net));
+  return h(
+    "dl.figures",
+    figure("plan.bare", figures.net_without_bonuses),
+    figure("plan.present", data.present.net),
+  );
 }
 
 export function planBody(plan, context) {
   const { say } = context;
-  const sums = plan.calculation.map((line) => h(/^\s/.test(line) ? "li.part" : "li", line.replace(/^[\s·]+/, "")));
+  const sums = plan.calculation.map((line) =>
+    h(/^\s/.test(line) ? "li.part" : "li", line.replace(/^[\s·]+/, "")),
+  );
   return [
-    h("ul.accounts", plan.accounts.map((each) => account(each, say)), plan.left && h("li", h("small", plan.left))),
+    h(
+      "ul.accounts",
+      plan.accounts.map((each) => account(each, say)),
+      plan.left && h("li", h("small", plan.left)),
+    ),
     plan.conditions.length > 0 && conditions(plan.conditions, say),
     plan.warnings.length > 0 && warnings(plan.warnings, say),
     plan.steps.length > 0 && fold(say("plan.steps"), steps(plan, context)),
@@ -41,7 +55,14 @@ function account({ name, amount, rate, note, held }, say) {
 }
 
 function conditions(texts, say) {
-  return h("div.conditions", h("h3", say("plan.conditions")), h("ul", texts.map((text) => h("li", icon("check"), text))));
+  return h(
+    "div.conditions",
+    h("h3", say("plan.conditions")),
+    h(
+      "ul",
+      texts.map((text) => h("li", icon("check"), text)),
+    ),
+  );
 }
 
 function warnings(texts, say) {
@@ -56,15 +77,20 @@ function warnings(texts, say) {
 
 function steps(plan, context) {
   const { say, language, conversation } = context;
+  const firstOpen = plan.steps.findIndex((each) => !each.done);
   const step = ({ on, text, done }, index) => {
     const set = { plan: plan.figures.kind, done: index + 1 };
-    const onclick = () => conversation.send(say("plan.didSteps", { count: index + 1, plan: plan.title }), set);
-    const canBeDone = !done && on <= context.view.editor.today;
+    const onclick = () =>
+      conversation.send(say("plan.didSteps", { count: index + 1, plan: plan.title }), set);
+    const canBeDone = !done && (on <= today() || index === firstOpen);
     const button = canBeDone && h("button.button.live", { onclick }, icon("check"), say("plan.done"));
     return h(done ? "li.done" : "li", h("time", { datetime: on }, day(on, language)), h("p", text), button);
   };
   const onclick = () => saveCalendar(conversation.sessionId, plan.figures.kind);
-  return [h("ol.timeline", plan.steps.map(step)), h("button.button.live", { onclick }, icon("calendar"), say("plan.calendar"))];
+  return [
+    h("ol.timeline", plan.steps.map(step)),
+    h("button.button.live", { onclick }, icon("calendar"), say("plan.calendar")),
+  ];
 }
 
 /** Fetched rather than linked, since a link can't carry the API key. */

@@ -9,8 +9,8 @@ import { daysAfter, spokenWon } from "./units.js";
 const UNLISTED = "(unlisted)";
 const OPEN_ENDED_MONTHS = 12;
 
-const pair = (...fields) => h("div.pair", fields.map((each) => each.element));
-const readAll = (fields) => Object.fromEntries(Object.entries(fields).map(([name, each]) => [name, each.read()]));
+const readAll = (fields) =>
+  Object.fromEntries(Object.entries(fields).map(([name, each]) => [name, each.read()]));
 
 export function amountField(label, value, options) {
   const amount = field.money(label, value, options);
@@ -22,15 +22,23 @@ export function amountField(label, value, options) {
 
 /** How much and until when. Money with no end is planned for a year, all of it on call. */
 export function basics(request, { today }) {
-  const amount = amountField(t("editor.amount"), request.amount, { required: true, hint: t("editor.amount.hint") });
+  const amount = amountField(t("editor.amount"), request.amount, {
+    required: true,
+    hint: t("editor.amount.hint"),
+  });
   const kinds = ["months", "date", "open"].map((kind) => [kind, t(`editor.period.${kind}`)]);
   const kind = field.oneOf(t("editor.period"), periodKind(request), kinds);
   const limits = { min: 1, max: 120, required: true, unit: t("unit.months") };
   const months = field.number(t("editor.months"), request.months, limits);
-  const endsOn = field.date(t("editor.ends_on"), request.ends_on, { required: true, min: today && daysAfter(today, 1) });
+  const endsOn = field.date(t("editor.ends_on"), request.ends_on, {
+    required: true,
+    min: today && daysAfter(today, 1),
+  });
   const openEnded = h("p.hint", t("editor.period.open.hint"));
   const startsOn = field.date(t("editor.starts_on"), request.starts_on, { hint: t("editor.starts_on.hint") });
-  const onCall = field.money(t("editor.on_call"), request.on_call || null, { hint: t("editor.on_call.hint") });
+  const onCall = field.money(t("editor.on_call"), request.on_call || null, {
+    hint: t("editor.on_call.hint"),
+  });
   const atOnce = field.check(t("editor.all_at_once"), request.all_at_once ?? request.ends_on, {
     hint: t("editor.all_at_once.hint"),
   });
@@ -55,7 +63,13 @@ export function basics(request, { today }) {
     const isDated = kind.read() === "date";
     const common = { amount: amount.read(), starts_on: startsOn.read() };
     if (kind.read() === "open") {
-      return { ...common, months: OPEN_ENDED_MONTHS, ends_on: null, all_at_once: null, on_call: amount.read() };
+      return {
+        ...common,
+        months: OPEN_ENDED_MONTHS,
+        ends_on: null,
+        all_at_once: null,
+        on_call: amount.read(),
+      };
     }
     return {
       ...common,
@@ -68,7 +82,15 @@ export function basics(request, { today }) {
   const more = fold(t("editor.timing"), h("div.fields", startsOn.element, onCall.element), {
     open: Boolean(request.starts_on || request.on_call),
   });
-  const main = h("div.fields", amount.element, kind.element, months.element, endsOn.element, openEnded, atOnce.element);
+  const main = h(
+    "div.fields",
+    amount.element,
+    kind.element,
+    months.element,
+    endsOn.element,
+    openEnded,
+    atOnce.element,
+  );
   return { element: [main, more], read, amount };
 }
 
@@ -87,7 +109,9 @@ export function flows(request) {
 function flowRow(flow = {}) {
   const ways = ["in", "out"].map((way) => [way, t(`editor.flow.${way}`)]);
   const way = field.oneOf(t("editor.flow"), flow.amount < 0 ? "out" : "in", ways);
-  const amount = field.money(t("editor.flow.amount"), flow.amount && Math.abs(flow.amount), { required: true });
+  const amount = field.money(t("editor.flow.amount"), flow.amount && Math.abs(flow.amount), {
+    required: true,
+  });
   const on = field.date(t("editor.flow.on"), flow.on, { required: true });
   const monthly = field.check(t("editor.flow.monthly"), flow.monthly);
   const read = () => ({
@@ -95,7 +119,7 @@ function flowRow(flow = {}) {
     amount: way.read() === "out" ? -amount.read() : amount.read(),
     monthly: monthly.read(),
   });
-  return { element: h("div.fields", way.element, pair(amount, on), monthly.element), read };
+  return { element: h("div.fields", way.element, amount.element, on.element, monthly.element), read };
 }
 
 /** `amount` is the field of the whole sum, which must cover what is held. */
@@ -112,7 +136,13 @@ export function holdings(request, catalog, amount) {
   };
   const total = h("p.hint", { role: "status" });
   const heldSum = () => fields.held.read().reduce((sum, held) => sum + held.amount, 0);
-  const content = h("div.fields", fields.held.element, total, fields.current_rate.element, fields.last_opened_on.element);
+  const content = h(
+    "div.fields",
+    fields.held.element,
+    total,
+    fields.current_rate.element,
+    fields.last_opened_on.element,
+  );
   // The whole sum follows the balances, until the saver makes it something larger.
   let followed = null;
   fields.held.element.addEventListener("input", () => {
@@ -138,19 +168,37 @@ function heldRow(catalog, held) {
     required: true,
   });
   const rate = field.rate(t("editor.held.rate"), held?.rate, { required: true });
+  const bank = field.select(t("editor.held.bank"), held?.bank, [
+    ["", t("editor.held.bank.other")],
+    ...catalog.banks,
+  ]);
   const amount = field.money(t("editor.held.amount"), held?.amount, { required: true });
   const openedOn = field.date(t("editor.held.opened_on"), held?.opened_on, { max: catalog.today });
-  const limited = field.check(t("editor.held.limited"), held?.limited, { hint: t("editor.held.limited.hint") });
+  const limited = field.check(t("editor.held.limited"), held?.limited, {
+    hint: t("editor.held.limited.hint"),
+  });
   const isUnlisted = () => product.read() === UNLISTED;
-  product.input.onchange = () => field.showIf(isUnlisted(), rate);
-  field.showIf(isUnlisted(), rate);
+  const showUnlisted = () => [rate, bank].forEach((each) => field.showIf(isUnlisted(), each));
+  product.input.onchange = showUnlisted;
+  showUnlisted();
   const read = () => ({
-    ...(isUnlisted() ? { rate: rate.read() } : { product_id: product.read() }),
+    ...(isUnlisted() ? { rate: rate.read(), bank: bank.read() } : { product_id: product.read() }),
     amount: amount.read(),
     opened_on: openedOn.read(),
     limited: limited.read(),
   });
-  return { element: h("div.fields", product.element, rate.element, pair(amount, openedOn), limited.element), read };
+  return {
+    element: h(
+      "div.fields",
+      product.element,
+      rate.element,
+      bank.element,
+      amount.element,
+      openedOn.element,
+      limited.element,
+    ),
+    read,
+  };
 }
 
 export function limits(request, catalog) {
@@ -160,21 +208,37 @@ export function limits(request, catalog) {
     field.list(t(`editor.${name}.add`), request[name] ?? [], picker(t(`editor.${name}`), options));
   const depositRow = ([bank, sum] = []) => {
     const where = picker(t("editor.existing"), catalog.banks)(bank);
-    const amount = field.money(t("editor.existing.amount"), sum, { required: true, hint: t("editor.existing.hint") });
-    return { element: h("div.fields", where.element, amount.element), read: () => [where.read(), amount.read()] };
+    const amount = field.money(t("editor.existing.amount"), sum, {
+      required: true,
+      hint: t("editor.existing.hint"),
+    });
+    return {
+      element: h("div.fields", where.element, amount.element),
+      read: () => [where.read(), amount.read()],
+    };
   };
   const fields = {
     max_accounts: field.number(t("editor.max_accounts"), request.max_accounts ?? 3, { min: 1, max: 10 }),
     min_rate: field.rate(t("editor.min_rate"), request.min_rate),
     savings_banks: field.check(t("editor.savings_banks"), request.savings_banks ?? true),
     app_only: field.check(t("editor.app_only"), request.app_only),
+    branch_only: field.check(t("editor.branch_only"), request.branch_only),
+    protected: field.check(t("editor.protected"), request.protected ?? true),
     only_banks: picks("only_banks", catalog.banks),
     excluded_banks: picks("excluded_banks", catalog.banks),
     excluded_products: picks("excluded_products", catalog.products),
     existing: field.list(t("editor.existing.add"), Object.entries(request.existing ?? {}), depositRow),
   };
   const [most, least, ...others] = Object.values(fields);
-  const element = fold(t("editor.limits"), h("div.fields", pair(most, least), others.map((each) => each.element)));
+  const pair = h("div.pair", most.element, least.element);
+  const element = fold(
+    t("editor.limits"),
+    h(
+      "div.fields",
+      pair,
+      others.map((each) => each.element),
+    ),
+  );
   return { element, read: () => ({ ...readAll(fields), existing: sumsByBank(fields.existing.read()) }) };
 }
 
@@ -186,9 +250,21 @@ function sumsByBank(deposits) {
 
 /** `given` is the reply's `view.editor.answers`. An empty choice takes the answer back. */
 export function answers(given) {
-  const options = [...["yes", "no", "unsure"].map((key) => [key, t(`answer.${key}`)]), ["", t("answer.again")]];
-  const choice = ({ fact, label, question, answer }) => [fact, field.select(label, answer, options, { hint: question })];
+  const options = [
+    ...["yes", "no", "unsure"].map((key) => [key, t(`answer.${key}`)]),
+    ["", t("answer.again")],
+  ];
+  const choice = ({ fact, label, question, answer }) => [
+    fact,
+    field.select(label, answer, options, { hint: question }),
+  ];
   const fields = Object.fromEntries(given.map(choice));
-  const content = h("div.fields", Object.values(fields).map((each) => each.element));
-  return { element: given.length > 0 && fold(t("editor.answers"), content), read: () => ({ answers: readAll(fields) }) };
+  const content = h(
+    "div.fields",
+    Object.values(fields).map((each) => each.element),
+  );
+  return {
+    element: given.length > 0 && fold(t("editor.answers"), content),
+    read: () => ({ answers: readAll(fields) }),
+  };
 }

@@ -5,7 +5,11 @@ import { t } from "../texts.js";
 
 /** `name` is its class, and the key of its title. */
 export function openSheet(name, content) {
-  const close = h("button.button.quiet", { "aria-label": t("close"), onclick: () => sheet.close() }, icon("close"));
+  const close = h(
+    "button.button.quiet",
+    { "aria-label": t("close"), onclick: () => sheet.close() },
+    icon("close"),
+  );
   const attributes = { "aria-label": t(name), onclose: () => sheet.remove() };
   const sheet = h(`dialog.sheet.${name}`, attributes, h("header", h("h2", t(name)), close), content);
   document.body.append(sheet);

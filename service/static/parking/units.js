@@ -2,7 +2,8 @@
 
 import { language, textIn } from "../texts.js";
 
-export const DAY_MS = 86_400_000;
+const DAY_MS = 86_400_000;
+const KOREA_AHEAD_MS = 9 * 3_600_000;
 
 export const grouped = (number) => number.toLocaleString("en-US");
 export const won = (amount, tongue = language) => textIn(tongue, "won", { amount: grouped(amount) });
@@ -25,5 +26,6 @@ export function day(iso, tongue = language) {
   return new Date(iso).toLocaleDateString(tongue, format);
 }
 
+export const today = () => new Date(Date.now() + KOREA_AHEAD_MS).toISOString().slice(0, 10);
 export const daysBetween = (first, last) => (Date.parse(last) - Date.parse(first)) / DAY_MS;
 export const daysAfter = (iso, days) => new Date(Date.parse(iso) + days * DAY_MS).toISOString().slice(0, 10);

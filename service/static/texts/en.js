@@ -53,7 +53,8 @@ export default {
 
   memory: "Memory",
   memoryTitle: "What is remembered",
-  memoryNote: "It applies to chats started in this browser. To change it, ask the chat to remember something else.",
+  memoryNote:
+    "It applies to chats started in this browser. To change it, ask the chat to remember something else.",
   nothingRemembered: "Nothing is remembered. Preferences are kept only when you ask for that in the chat.",
   erase: "Erase all",
   erased: "Everything that was remembered is erased.",
@@ -63,6 +64,7 @@ export default {
   "remembered.min_rate": "Lowest rate (% a year)",
   "remembered.savings_banks": "Include savings banks",
   "remembered.app_only": "By app only",
+  "remembered.branch_only": "At a branch only",
   "remembered.excluded_banks": "Banks left out",
   "remembered.output_format": "Answer format",
   "remembered.priority_rule": "Priority",
@@ -82,7 +84,8 @@ export default {
   confirm: "Continue",
 
   "errors.timeout": "The server isn't responding. Please try again.",
-  "errors.stale_question": "The conversation had moved on, so that wasn't sent. Read the latest, then answer.",
+  "errors.stale_question":
+    "The conversation had moved on, so that wasn't sent. Read the latest, then answer.",
   "errors.network": "The server couldn't be reached. Check your connection.",
   "errors.api_key_required": "This service needs an API key.",
   "errors.invalid_input": "Something in that message can't be sent. Edit it and send it again.",

@@ -53,7 +53,8 @@ export default {
 
   memory: "기억",
   memoryTitle: "기억하고 있는 내용",
-  memoryNote: "이 브라우저에서 시작하는 상담에 적용돼요. 바꾸려면 대화에서 새 내용을 기억해 달라고 말씀해 주세요.",
+  memoryNote:
+    "이 브라우저에서 시작하는 상담에 적용돼요. 바꾸려면 대화에서 새 내용을 기억해 달라고 말씀해 주세요.",
   nothingRemembered: "기억하고 있는 내용이 없어요. 대화에서 기억해 달라고 하신 설정만 기억해요.",
   erase: "모두 지우기",
   erased: "기억하던 내용을 모두 지웠어요.",
@@ -63,6 +64,7 @@ export default {
   "remembered.min_rate": "최저 금리(연 %)",
   "remembered.savings_banks": "저축은행 포함",
   "remembered.app_only": "앱 가입만",
+  "remembered.branch_only": "영업점 가입만",
   "remembered.excluded_banks": "제외할 은행",
   "remembered.output_format": "답변 형식",
   "remembered.priority_rule": "우선순위",
