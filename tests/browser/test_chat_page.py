@@ -1,292 +1,223 @@
 import json
-from pathlib import Path
 
 import pytest
 
-from tests.servers import Server
-from triage.engine.desk import Say
-from triage.testing.loopback import Loopback, Refusal
+from tests.browser.visiting import SCRIPT, STREAM, answered, open_tab, overflowing, press, say, submit
+from tests.servers import OPERATOR
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 
-CATALOG = Path(__file__).parents[2] / "triage/savings/catalog.toml"
-SCRIPT = "<script>window.ran=1</script><img src=x onerror=window.ran=1>"
-PHONE = {"width": 360, "height": 700}
-STREAM = "**/api/chat/stream"
+REQUEST = "3000만원 6개월"
 
 
-@pytest.fixture(scope="module", autouse=True)
-def llm_server(browser, tmp_path_factory):
-    """Launched first and not waited for, so that the two servers start at the same time."""
-    with Loopback(lambda _: Say("반가워요.")) as provider:
-        server = Server(tmp_path_factory.mktemp("llm"), provider=provider, api_key="the-key", shortcuts="off")
-        yield server.launch(), provider
-        server.stop()
+def stored(site, reply):
+    return site.http.get(f"/api/sessions/{reply['session_id']}")
 
 
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    """Every product's name starts with a script."""
-    folder = tmp_path_factory.mktemp("page")
-    catalog = folder / "catalog.toml"
-    catalog.write_text(CATALOG.read_text("utf-8").replace('\nname = "', f'\nname = "{SCRIPT}'), "utf-8")
-    with Server(folder, catalog=catalog) as server:
-        yield server
+def lose_the_next_answer(page):
+    """As on a connection that has dropped, no event comes either."""
 
-
-@pytest.fixture
-def context(browser):
-    """A test fails if any of its tabs throws or breaks the content security policy."""
-    faults = []
-    context = browser.new_context(reduced_motion="reduce")
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    yield context
-    context.close()
-    assert not faults
-
-
-@pytest.fixture
-def page(context, server):
-    return open_tab(context, server)
-
-
-def open_tab(context, server):
-    page = context.new_page()
-    page.goto(server.url)
-    page.locator("#welcome").wait_for()
-    return page
-
-
-def submit(page, text):
-    page.fill("#message", text)
-    page.press("#message", "Enter")
-    page.locator(".draft").wait_for(state="detached")
-
-
-def answered(page, act):
-    """Does something that sends a message, and gives the reply."""
-    with page.expect_response(lambda response: response.url.endswith("/stream") and response.ok) as sent:
-        act()
-    page.locator(".draft").wait_for(state="detached")
-    request = sent.value.request
-    # A repeated request_id gives the stored reply.
-    return page.request.post(request.url.removesuffix("/stream"), data=request.post_data_json).json()
-
-
-def say(page, text):
-    return answered(page, lambda: submit(page, text))
-
-
-def finish(page, reply, *choices):
-    """Presses the given buttons in turn, and then the first, until no question is open."""
-    choices = list(choices)
-    while reply["question"]:
-        name = choices.pop(0) if choices else reply["question"]["choices"][0]
-        reply = answered(page, page.get_by_role("button", name=name, exact=True).click)
-    return reply
-
-
-def overflowing(page):
-    return page.evaluate("""[...document.querySelectorAll("body *")]
-        .filter((each) => each.checkVisibility() && !each.matches(".unseen"))
-        .filter((each) => each.getBoundingClientRect().right > innerWidth)
-        .map((each) => each.outerHTML.slice(0, 80))""")
-
-
-def test_a_consultation_by_buttons_ends_in_the_plans(page):
-    first = answered(page, page.locator("#openers button").first.click)
-    reply = finish(page, first, "잘 모르겠어요", "아니요")
-    data, view = reply["data"], reply["view"]
-    best = view["plans"][data["recommended"]]
-
-    assert list(reply["state"]["answers"].values())[:3] == ["unsure", "no", "yes"]
-    expect(page.locator("#facts li")).to_have_text(reply["facts"])
-    expect(page.locator("#team [aria-current]")).to_have_text("결과 안내 담당")
-    expect(page.locator(".card .net")).to_have_text([f"{plan['net']:,}원" for plan in data["plans"]])
-    expect(page.locator(".bare b")).to_have_text([f"{p['net_without_bonuses']:,}원" for p in data["plans"]])
-    expect(page.locator(".card:has(.badge) h3")).to_have_text(best["title"])
-    expect(page.locator(".warnings li")).to_have_text(best["warnings"] + view["unsure"])
-    expect(page.locator(".timeline time")).to_have_count(len(best["steps"]))
-
-    nets = [data["present"]["net"], *(plan["net"] for plan in data["plans"])]
-    bars = [bar.bounding_box()["width"] for bar in page.locator(".chart .fill").all()]
-    assert bars == pytest.approx([max(bars) * net / max(nets) for net in nets], abs=2)
-
-    page.locator(".card").first.click()
-    total = page.get_by_text(view["plans"]["single"]["calculation"][-2])
-    expect(total).to_be_hidden()
-    page.get_by_text("계산 과정 보기").click()
-    expect(total).to_be_visible()
-
-
-def test_markup_stays_text_and_nothing_overflows_a_phone(page):
-    page.set_viewport_size(PHONE)
-    assert overflowing(page) == []
-    say(page, SCRIPT + "w" * 80)
-    finish(page, say(page, "700만원 3개월"))
-    page.get_by_text("계산 과정 보기").click()
-    page.click("#progress summary")
-
-    expect(page.locator(".user p").first).to_contain_text(SCRIPT)
-    for place in (".accounts strong", ".timeline p", ".calculation li"):
-        expect(page.locator(place).first).to_contain_text(SCRIPT)
-    assert page.locator("#log script, #log img[onerror]").count() == 0
-    assert page.evaluate("window.ran") is None
-    assert overflowing(page) == []
-    expect(page.locator("#send")).to_be_in_viewport(ratio=1)
-
-
-def test_reset_erases_the_session_and_starts_another(page, server):
-    before = say(page, "700만원")
-    page.get_by_role("button", name="새 상담").click()
-    expect(page.locator(".message, #facts li")).to_have_count(0)
-    after = say(page, "3개월")
-
-    assert server.http.get(f"/api/sessions/{before['session_id']}").status_code == 404
-    assert (after["state"]["amount"], after["message_count"]) == (None, 2)
-
-
-def test_a_reload_starts_anew_and_offers_to_continue(page):
-    dropped = say(page, "900만원")
-    page.reload()
-    expect(page.locator("#continue")).to_be_visible()
-    kept = say(page, "700만원 3개월")
-    assert kept["session_id"] != dropped["session_id"]
-
-    page.reload()
-    page.click("#continue")
-    expect(page.locator(".user p")).to_have_text(["700만원 3개월"])
-    reply = answered(page, page.get_by_role("button", name="아니요").click)
-    assert (reply["session_id"], reply["message_count"]) == (kept["session_id"], 4)
-
-
-def test_two_tabs_never_share_a_session(page):
-    first = say(page, "700만원")
-    page.reload()
-    expect(page.locator("#continue")).to_be_visible()
-    with page.expect_popup() as opened:  # Like a duplicated tab, it gets a copy of sessionStorage.
-        page.evaluate("window.open(location.href)")
-    other = opened.value
-    other.locator("#welcome").wait_for()
-    other.reload()
-    other.locator("#welcome").wait_for()
-    expect(other.locator("#continue")).to_be_hidden()
-    second = say(other, "900만원")
-
-    page.click("#continue")
-    expect(page.locator("#facts li")).to_have_text(["금액 700만원"])
-    assert say(page, "3개월")["session_id"] == first["session_id"] != second["session_id"]
-    expect(other.locator("#facts li")).to_have_text(["금액 900만원"])
-
-
-def test_a_retry_after_a_lost_answer_does_not_double_the_message(page):
-    def lose_the_answer(route):
+    def lose(route):
         route.fetch()
         route.abort()
 
-    say(page, "700만원")
-    page.route(STREAM, lose_the_answer, times=1)
-    submit(page, "3개월")
-    expect(page.get_by_role("alert")).to_contain_text("연결하지 못했어요")
-    reply = answered(page, page.get_by_role("button", name="다시 시도").click)
+    page.route(STREAM, lose, times=1)
+
+
+@pytest.fixture
+def unlistening(chat):
+    chat.route("**/events?*", lambda route: route.abort())
+    return chat
+
+
+def test_a_second_tap_does_not_answer_the_next_question(chat, site):
+    asked = say(chat, REQUEST)
+    with chat.expect_request(STREAM) as sent:
+        chat.evaluate("""async () => {
+            const tap = () => document.querySelector(".choices button")?.click();
+            const next = new Promise((resolve) => {
+                const hasChoices = () => document.querySelector(".choices") && resolve();
+                new MutationObserver(hasChoices).observe(offers, {childList: true});
+            });
+            const tappedAt = performance.now();
+            performance.now = () => tappedAt; // However slow the server is, the taps are close together.
+            tap();
+            await next;
+            tap();
+        }""")
+
+    assert sent.value.post_data_json["question_id"] == asked["question"]["id"]
+    expect(chat.locator(".user")).to_have_count(2)
+    assert stored(site, asked).json()["message_count"] == 4
+
+
+def test_an_answer_to_a_question_that_another_tab_closed_is_refused(unlistening, site):
+    asked = say(unlistening, REQUEST)
+    site.http.post("/api/chat", json={"session_id": asked["session_id"], "message": "아니요"})
+    unlistening.locator(".choices button").first.click()
+
+    expect(unlistening.get_by_role("alert")).to_contain_text("보내지 않았어요")
+    expect(unlistening.locator(".user p")).to_have_text([REQUEST, "아니요"])
+    assert stored(site, asked).json()["message_count"] == 4
+
+
+def test_yes_after_a_lost_reply_shows_the_question_instead_of_answering_it(unlistening, site):
+    first = say(unlistening, "3000만원")
+    lose_the_next_answer(unlistening)
+    submit(unlistening, "6개월")
+    submit(unlistening, "예")
+
+    expect(unlistening.locator(".user p")).to_have_text(["3000만원", "6개월"])
+    expect(unlistening.locator(".choices")).to_be_visible()
+    expect(unlistening.locator("#message")).to_have_value("예")
+    assert stored(site, first).json()["message_count"] == 4
+
+
+def test_a_hung_server_gets_a_retry_that_does_not_double_the_message(unlistening):
+    page = unlistening
+    say(page, "3000만원")
+    page.clock.install()
+    page.route(STREAM, lambda route: route.fetch(), times=1)  # Answered, and never delivered.
+    page.fill("#message", "6개월")
+    with page.expect_request(STREAM):
+        page.press("#message", "Enter")
+    page.clock.fast_forward(16_000)
+    reply = answered(page, lambda: press(page, "다시 시도"))
 
     assert reply["message_count"] == 4
-    expect(page.locator(".user p")).to_have_text(["700만원", "3개월"])
+    expect(page.locator(".user p")).to_have_text(["3000만원", "6개월"])
     expect(page.get_by_role("alert")).to_be_empty()
 
 
-def test_enter_does_not_send_while_hangul_is_being_composed(page):
-    page.fill("#message", "안녕")
-    page.dispatch_event("#message", "keydown", {"key": "Enter", "isComposing": True})
-    page.dispatch_event("#message", "keydown", {"key": "Enter", "keyCode": 229})
-    expect(page.locator("#message")).to_have_value("안녕")
+def test_back_returns_to_the_conversation_and_a_reload_offers_it(chat, site):
+    first = say(chat, "3000만원")
+    chat.goto(f"{site.url}/healthz")
+    chat.go_back()
+    expect(chat.locator(".user p")).to_have_text(["3000만원"])
 
-    page.dispatch_event("#message", "keydown", {"key": "Enter", "keyCode": 13})
-    expect(page.locator(".user p")).to_have_text(["안녕"])
-
-
-def test_an_expired_session_says_so_and_keeps_the_message(page, server):
-    server.http.post("/api/reset", json={"session_id": say(page, "700만원")["session_id"]})
-    submit(page, "3개월")
-    expect(page.get_by_role("alert")).to_contain_text("만료")
-    page.get_by_role("button", name="새로 시작").click()
-    assert answered(page, page.locator("#send").click)["state"]["months"] == 3
+    chat.route("**/api/desks", lambda route: route.abort(), times=1)
+    chat.reload()
+    press(chat, "다시 시도")
+    press(chat, "이어서 하기")
+    expect(chat.locator(".user p")).to_have_text(["3000만원"])
+    assert say(chat, "6개월")["session_id"] == first["session_id"]
 
 
-def test_memory_is_kept_shown_and_erased(page, server):
-    memory_id = say(page, "저축은행은 빼고 기억해줘")["memory_id"]
-    page.reload()
-    page.locator("#welcome").wait_for()
-    assert say(page, "700만원")["state"]["savings_banks"] is False
+def test_reset_asks_first_and_says_erased_only_when_it_was(chat, site):
+    before = say(chat, "3000만원")
+    press(chat, "새 상담")
+    press(chat, "취소")
+    chat.route("**/api/reset", lambda route: route.abort(), times=1)
+    press(chat, "새 상담")
+    press(chat, "지우고 새로 시작")
+    expect(chat.get_by_role("alert")).to_contain_text("연결하지 못했어요")
+    expect(chat.locator("#status")).to_be_empty()
+    assert stored(site, before).status_code == 200
 
-    page.click("#show-memory")
-    expect(page.locator("#memory-values")).to_have_text("저축은행 포함아니요")
-    page.click("#erase-memory")
-    expect(page.locator("#memory-note")).to_contain_text("지웠어요")
-    assert server.http.get(f"/api/memory/{memory_id}").status_code == 404
-
-    page.click("#close-memory")
-    page.evaluate("(id) => localStorage.setItem('triage.engine.memory.parking', id)", memory_id)
-    assert say(page, "3개월")["memory_id"] is None
-    assert page.evaluate("localStorage.getItem('triage.engine.memory.parking')") is None
-
-
-def test_english_reaches_the_page_and_the_server(page):
-    page.click("#language")
-    expect(page.locator("#desk [value=shop]")).to_contain_text("needs an LLM key")
-    assert say(page, "?")["language"] == "en"
-    keys = page.evaluate(
-        "import('/static/texts.js').then(({TEXTS}) => Object.values(TEXTS).map(Object.keys))"
-    )
-    assert keys[0] == keys[1]
+    press(chat, "다시 시도")
+    expect(chat.locator("#status")).to_contain_text("지우고")
+    expect(chat.locator(".message, #facts li, #earlier li")).to_have_count(0)
+    assert stored(site, before).status_code == 404
 
 
-def test_another_desk_shows_its_data_as_json(page):
-    page.select_option("#desk", "tickets")
+def test_an_expired_session_says_so_and_keeps_the_message(unlistening, site):
+    site.http.post("/api/reset", json={"session_id": say(unlistening, "3000만원")["session_id"]})
+    submit(unlistening, "6개월")
+    expect(unlistening.get_by_role("alert")).to_contain_text("만료")
+    press(unlistening, "새로 시작")
+    expect(unlistening.locator("#welcome")).to_be_visible()
+    assert answered(unlistening, unlistening.locator("#send").click)["state"]["months"] == 6
+
+
+def test_a_person_is_heard_after_a_reconnect_and_markup_stays_text(unlistening, site):
+    page = unlistening
+    session_id = say(page, "상담원 연결해 주세요")["session_id"]
+    assert say(page, SCRIPT + "w" * 80)["answer"] == ""
+    waiting = site.http.get("/api/inbox", headers=OPERATOR).json()["sessions"]
+    handle = next(each["id"] for each in waiting if session_id.startswith(each["id"]))
+    texts = [f"**{SCRIPT}**", "두 번째"]
+    site.http.post(f"/api/inbox/{handle}/reply", json={"text": texts[0]}, headers=OPERATOR)
+    page.unroute("**/events?*")
+    expect(page.locator(".person .text")).to_have_text(texts[:1], timeout=20_000)
+    site.http.post(f"/api/inbox/{handle}/reply", json={"text": texts[1]}, headers=OPERATOR)
+
+    expect(page.locator(".person .text")).to_have_text(texts)
+    expect(page.locator("#presence")).to_contain_text("대화하고 있어요")
+    expect(page.locator(".answer")).to_have_count(1)
+    assert page.locator("#log img").count() == 0
+    assert overflowing(page) == []
+    site.http.post(f"/api/inbox/{handle}/release", json={}, headers=OPERATOR)
+    expect(page.locator("#presence")).to_be_empty()
+
+
+def test_a_thumb_down_flags_that_answer(chat, site):
+    reply = say(chat, "3000만원")
+    say(chat, "6개월")
+    press(chat, "도움이 안 됐어요")
+    expect(chat.locator("[aria-pressed=true]")).to_have_count(1)
+    turns = site.http.get(f"/api/sessions/{reply['session_id']}/trace").json()["turns"]
+    assert ["unhelpful" in turn["flags"] for turn in turns] == [True, False]
+
+
+def test_the_browsers_language_is_the_default_and_a_switch_holds(browser, site):
+    with browser.new_context(locale="de-DE") as context:
+        page = open_tab(context, site.url)
+        assert say(page, "?")["language"] == "en"
+        page.click("#language")
+        assert say(page, "30 million won for 6 months")["language"] == "ko"
+        assert answered(page, page.locator(".choices button").first.click)["language"] == "ko"
+        page.reload()
+        expect(page.locator("#reset")).to_have_accessible_name("새 상담")
+        keys = "import('/static/texts.js').then(({TEXTS}) => Object.values(TEXTS).map(Object.keys))"
+        page.locator("#welcome").wait_for()
+        korean, english = page.evaluate(keys)
+    assert korean == english
+
+
+def test_enter_does_not_send_while_hangul_is_being_composed(chat):
+    chat.fill("#message", "안녕")
+    chat.dispatch_event("#message", "keydown", {"key": "Enter", "isComposing": True})
+    chat.dispatch_event("#message", "keydown", {"key": "Enter", "keyCode": 229})
+    expect(chat.locator("#message")).to_have_value("안녕")
+
+    chat.dispatch_event("#message", "keydown", {"key": "Enter", "keyCode": 13})
+    expect(chat.locator(".user p")).to_have_text(["안녕"])
+
+
+def test_memory_is_applied_shown_and_erased(chat, site):
+    made = site.http.post("/api/memory", json={"values": {"savings_banks": False}}).json()
+    chat.evaluate("(id) => localStorage.setItem('triage.memory.parking', id)", made["memory_id"])
+    assert say(chat, "700만원")["state"]["savings_banks"] is False
+
+    chat.click("#show-memory")
+    expect(chat.locator("#memory-values")).to_have_text("저축은행 포함아니요")
+    chat.click("#erase-memory")
+    expect(chat.locator("#memory-note")).to_contain_text("지웠어요")
+    assert site.http.get(f"/api/memory/{made['memory_id']}").status_code == 404
+
+
+def test_the_address_picks_a_desk_whose_data_shows_as_json(phone, site):
+    page = open_tab(phone, f"{site.url}/?desk=tickets")
     reply = answered(page, page.locator("#openers button").first.click)
     assert json.loads(page.locator("#log pre").inner_text()) == reply["data"]
 
 
-def test_no_plan_is_marked_when_staying_is_best(page):
-    assert finish(page, say(page, "700만원 3개월, 지금 금리 9% 받고 있어"))["data"]["reason"] == "stay"
-    expect(page.locator(".advice .recommended")).to_contain_text("그대로 두면")
-
-
-def test_handoffs_and_text_show_as_they_arrive(page):
+def test_handoffs_and_text_show_as_they_arrive(chat):
     def arrive(event, **data):
         text = f"event: {event}\ndata: {json.dumps(data, ensure_ascii=False)}\n\n"
-        page.evaluate("(bytes) => bytes.forEach((b) => wire.enqueue(Uint8Array.of(b)))", list(text.encode()))
+        chat.evaluate("(bytes) => bytes.forEach((b) => wire.enqueue(Uint8Array.of(b)))", list(text.encode()))
 
-    page.evaluate("""() => {
+    chat.evaluate("""() => {
         window.fetch = async () => new Response(new ReadableStream({start: (wire) => window.wire = wire}));
     }""")
-    page.locator("#openers button").first.click()
+    chat.locator("#openers button").first.click()
     arrive("handoff", **{"from": "front_desk", "to": "comparator"})
-    expect(page.locator("#team [aria-current]")).to_have_text("비교 담당")
+    expect(chat.locator(".draft strong")).to_have_text("비교 담당")
     arrive("delta", text="하나 ")
     arrive("delta", text="둘")
-    expect(page.locator(".draft .text")).to_have_text("하나 둘")
+    expect(chat.locator(".draft .text")).to_have_text("하나 둘")
     arrive("delta", text="셋", replace=True)
-    expect(page.locator(".draft .text")).to_have_text("셋")
+    expect(chat.locator(".draft .text")).to_have_text("셋")
     arrive("error", code="turn_timeout")
-    expect(page.get_by_role("alert")).to_contain_text("오래 걸려서")
-    expect(page.locator(".draft")).to_have_count(0)
-
-
-def test_a_key_is_asked_for_and_an_llm_is_disclosed(context, llm_server):
-    server, provider = llm_server
-    page = context.new_page()
-    page.goto(server.wait_until_ready().url)
-    for key, note in (("wrong", "운영자에게"), ("the-key", "맞지 않아요")):
-        expect(page.locator("#key-note")).to_contain_text(note)
-        page.fill("#key-value", key)
-        page.press("#key-value", "Enter")
-    expect(page.locator("#footnote")).to_contain_text("생성형 AI")
-
-    submit(page, "안녕하세요")
-    expect(page.locator(".answer .ai")).to_be_visible()
-    provider.script = lambda _: Refusal(401)
-    submit(page, "고마워요")
-    expect(page.locator(".degraded")).to_be_visible()
-    expect(page.locator(".ai")).to_have_count(1)
+    expect(chat.get_by_role("alert")).to_contain_text("오래 걸려서")
+    expect(chat.locator(".draft")).to_have_count(0)
