@@ -14,8 +14,8 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-from triage.importing.listings import read_listings
-from triage.importing.terms import read_product
+from triage.importing.lists.reading import read_lists
+from triage.importing.terms.product import read_product
 from triage.savings import rates
 from triage.savings.facts import institution
 
@@ -98,7 +98,7 @@ def main():
     parser.add_argument("--as-of", type=date.fromisoformat, required=True)
     parser.add_argument("--scaling", action="store_true", help="also time ten times the list")
     arguments = parser.parse_args()
-    listings = [listing for path in arguments.listing for listing in read_listings(path)]
+    listings = read_lists(arguments.listing).listings
     products = [read_product(listing, arguments.as_of) for listing in listings]
     if arguments.labels:
         lines = arguments.labels.read_text(encoding="utf-8").splitlines()

@@ -31,6 +31,12 @@ from tests.importing.test_terms import M, read
         "모바일로 가입하는 개인",
         "실명확인된 개인(미성년자 가능)",
         "개인, 법인, 외국인",
+        "금융거래목적이 확인된 고객",
+        "금융거래 목적 증빙서류를 제출한 만 19세 이상 실명의 개인",
+        "본인인증을 받은 개인",
+        "비대면 실명확인 절차를 거친 고객",
+        "약관에 동의하는 고객",
+        "당행 앱을 이용 중인 고객",
         "개인\n외국인은 창구에서만 가입 가능",
         "",
     ],
@@ -54,6 +60,9 @@ def test_open_to_any_adult(who):
         "실명의 외국인",
         "반려견을 기르는 개인",
         "여성 개인 고객",
+        "금융거래목적이 확인된 현역 군인",
+        "금융거래목적이 확인된 만 65세 이상 고객",
+        "소득이 확인된 고객",
         "부산에 주소를 둔 개인",
         "동호회 회비를 맡은 개인",
         "개인\n※ 만 30세 이하만 가입 가능",
@@ -71,11 +80,25 @@ def test_not_open_to_all(who):
         ("10만원 이상 3천만원 이하", (100_000, 30 * M)),
         ("최소 10만원, 최대 3천만원", (100_000, 30 * M)),
         ("제한 없음", (0, None)),
+        ("1억원(연 3%)", (0, 100 * M)),
+        ("1인당 5천만원", (0, 50 * M)),
+        ("1만원 이상", (10_000, None)),
     ],
 )
 def test_deposit_limits(text, limits):
     product = read(1, 1, limit=text)
     assert (product.min_balance, product.max_balance) == limits
+
+
+@pytest.mark.parametrize("text", ["영업점 문의", "300", "1만원 이상, 최대 300", "최소 5천만원, 최대 1천만원"])
+def test_a_limit_that_cannot_be_read_closes_the_product_and_is_quoted(text):
+    product = read(7, 7, limit=text)
+    assert not product.open_to_all
+    assert text in product.needs_review
+
+
+def test_a_product_closed_by_unknown_words_is_flagged_with_them():
+    assert "반려견" in read(1, 1, who="반려견을 기르는 개인").needs_review
 
 
 @pytest.mark.parametrize(

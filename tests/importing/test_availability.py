@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from tests.importing.test_terms import TODAY, M, read
-from triage.importing.listings import Listing
+from triage.importing.listing import Listing
 from triage.importing.refresh import refresh
 from triage.savings import rates
 

@@ -97,7 +97,7 @@ def test_a_moved_headline_stays_flagged_until_its_tiers_are_confirmed(catalog):
     run("import", "list.csv", "--as-of", "2026-12-01", "--into", "catalog.toml")
     run("set", ID, "--bonus", "평잔 100만원 이상 또는 급여이체 0.5%")
     product = load_catalog(catalog).product(ID)
-    assert (bool(product.needs_review), len(product.bonuses)) == (True, 2)
+    assert (bool(product.needs_review), len(product.as_read().bonuses)) == (True, 2)
     run("set", ID, "--reviewed")
     product = load_catalog(catalog).product(ID)
     assert (product.needs_review, "headline_moved" in product.caveats) == (None, False)

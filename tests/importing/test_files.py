@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from triage.errors import InvalidInput
-from triage.importing.listings import read_listings
+from triage.importing.lists.reading import read_lists
 
 TITLES = ["저축은행", "상품명", "기본금리", "최고금리", "최고금리 적용 가능 금액", "비교공시일"]
 ROWS = [
@@ -107,7 +107,7 @@ def read(tmp_path):
     def read(data):
         path = tmp_path / "list.xls"  # The name says nothing of the content.
         path.write_bytes(data.encode() if isinstance(data, str) else data)
-        return read_listings(path)
+        return read_lists([path]).listings
 
     return read
 
@@ -138,17 +138,17 @@ REFUSED = [
     ("[" * 100_000, "not valid JSON"),
     ("[{}, 1]", "product 2: expected an object"),
     (as_csv(ROWS[1:]), "no row has the column titles"),
-    (as_csv(with_cell(3, "3~4")), "row 2: '3~4' is not a rate"),
-    (as_csv(with_cell(3, "350")), "row 2: '350' is not a rate"),
-    (as_csv(with_cell(3, "3,500")), "row 2: '3,500' is not a rate"),
-    (as_csv(with_cell(3, "0.1")), "row 2: the top rate"),
-    (as_csv(with_cell(2, "")), "row 2: 기본금리 is missing"),
-    (as_csv(with_cell(5, "01/02/2026")), "row 2: .* not one clear date"),
-    (as_csv().replace('"', ""), "row 2: more cells than titles"),
-    (as_csv().replace("보통예금", '"보통예금'), "row 3: a quotation mark"),
+    (as_csv(with_cell(3, "3~4")), "line 2: '3~4' is not a rate"),
+    (as_csv(with_cell(3, "350")), "line 2: '350' is not a rate"),
+    (as_csv(with_cell(3, "3,500")), "line 2: '3,500' is not a rate"),
+    (as_csv(with_cell(3, "0.1")), "line 2: the top rate"),
+    (as_csv(with_cell(2, "")), "line 2: 기본금리 is missing"),
+    (as_csv(with_cell(5, "01/02/2026")), "line 2: .* not one clear date"),
+    (as_csv().replace('"', ""), "line 2: more cells than the header"),
+    (as_csv().replace("보통예금", '"보통예금'), "line 3: a quotation mark"),
     (as_csv([[*row, "기본금리" if row is TITLES else "9"] for row in ROWS]), "two columns"),
     (as_csv([TITLES, ["가람", "솔솔통장", "0.005", "0.035", "", ""]]), "fractions"),
-    (as_csv()[:-18], "row 3: fewer cells"),
+    (as_csv()[:-18], "line 3: fewer cells"),
     (PAGE[: PAGE.index("보통예금")], "ends in the middle"),
     (PAGE.replace("colspan=2", "colspan=9999999"), "limit of"),
     (as_xlsx()[:300], "not a readable workbook"),

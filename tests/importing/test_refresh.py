@@ -4,9 +4,9 @@ from decimal import Decimal
 
 import pytest
 
-from triage.importing.draft import peak
-from triage.importing.listings import BANKS, SAVINGS_BANKS, Listing
+from triage.importing.listing import BANKS, SAVINGS_BANKS, Listing
 from triage.importing.refresh import refresh, revise
+from triage.importing.terms.draft import peak
 from triage.savings.catalog import Catalog
 
 OCTOBER, NOVEMBER, DECEMBER = (date(2026, month, 1) for month in (10, 11, 12))
@@ -28,7 +28,9 @@ BANK = Listing("누리은행", "여유통장", Decimal(2), Decimal(2), BANKS)
 @pytest.fixture
 def catalog():
     first, *others = refresh(None, [FULL, PLAIN, BANK], NOVEMBER).catalog.products
-    return Catalog(products=(revise(first, id="solsol", tiering="marginal", needs_review=None), *others))
+    return Catalog(
+        products=(revise(first, id="solsol", tiering="marginal", needs_review=None, capped=False), *others)
+    )
 
 
 def after(catalog, listing, as_of=DECEMBER):

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.importing.draft import peak
-from triage.importing.listings import Listing
-from triage.importing.terms import read_product
+from triage.importing.listing import Listing
+from triage.importing.terms.draft import peak
+from triage.importing.terms.product import read_product
 from triage.savings import rates
 
 TODAY = date(2026, 12, 1)

@@ -82,10 +82,9 @@ def test_one_table_with_the_bonus_and_one_without(met, unmet, gap, swap):
     assert table(read(1, 3, text, "마케팅 동의 0.5%p", top_range="1천만원 이하")) == [2.5, 1.75, 3, 2.25]
 
 
-def test_a_reading_that_does_not_add_up_pays_no_more_than_any_row():
+def test_a_reading_that_does_not_add_up_counts_at_the_base_rate():
     product = read(1, 3.5, "1천만원 이하분 3%, 초과분 1%\n출금한 고객: 1천만원 이하분 2%")
-    assert table(product) == [2, 1, 2, 1]
-    assert "several rates" in product.needs_review
+    assert table(product.counted()) == [1, 1, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def typed_column(
         return as_text("mixes units, so it is kept as text")
     if not (units or is_quantity) and _merges_labels(numbers):
         return as_text("has values that differ only by a last 0, as versions do, so it is kept as text")
-    values = [_plain(numbers[text].value) if text in numbers else None for text in texts]
+    values: list[Value] = [_plain(numbers[text].value) if text in numbers else None for text in texts]
     return Column(title, "number", values, unit or "".join(units))
 
 

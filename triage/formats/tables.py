@@ -6,7 +6,7 @@ reason, the rows that are not data.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
@@ -22,8 +22,8 @@ from triage.formats.rows import Row, Sheet
 from triage.formats.text import decode, read_bytes
 from triage.formats.totals import total_rows
 
+_TITLES_WITHIN = 50  # Rows.
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_PAGE = re.compile(r"(?:\s*<|MIME-Version).*?<t(?:able|r)[\s>]", re.IGNORECASE | re.DOTALL)
 _UNIT = re.compile(r"\W*|[(\[]\D*[)\]]|[천백만억 ]*원|개|건|명|kg|g|cm|mm|KRW|USD|EUR")
 _NOTE = re.compile(r"[※*#(\[]|주\d?\)|[^\d:]{1,20}:(?!//)|(?:출처|자료|단위|source|notes?)\b", re.IGNORECASE)
 
@@ -81,12 +81,18 @@ def sheets_in(data: bytes, name: object) -> list[Sheet]:
 
             sheets = read_workbook(data)
         else:
-            sheets = read_page(text) if _PAGE.match(text) else [read_delimited(text)]
+            sheets = read_page(text) if _is_page(text) else [read_delimited(text)]
     return [sheet for sheet in sheets if any(row.filled for row in sheet.rows)]
 
 
 def is_workbook(data: bytes) -> bool:
     return data.startswith(_WORKBOOK)
+
+
+def _is_page(text: str) -> bool:
+    """A cell of a CSV file may hold markup too."""
+    is_markup = text.lstrip().startswith("<") or re.search(r"(?i)</(?:table|div|body|html)>\s*$", text[-200:])
+    return bool(is_markup and re.search(r"(?i)<t(?:able|r)[\s>]", text))
 
 
 @contextmanager
@@ -98,15 +104,28 @@ def naming(place: object) -> Iterator[None]:
         raise InvalidInput(f"{place}: {error}") from error
 
 
-def read_table(sheet: Sheet, header: Row | None = None) -> Table:
-    """A caller that knows the titles passes their row. Otherwise it is the first that is about full."""
+def read_table(sheet: Sheet) -> Table:
+    """The titles are the first row that is about full, unless that is data already."""
     rows = [row for row in sheet.rows if row.filled]
-    start = rows.index(header) if header else _first_full_row(rows)
+    start = _first_full_row(rows)
+    if _is_data(rows[start], rows[start + 1 :]):
+        return _table(sheet, rows, start, [""] * len(rows[start].cells), 0)
+    return _table(sheet, rows, start, *_titles(rows[start : start + 3]))
+
+
+def find_table(sheet: Sheet, are_titles: Callable[[list[str]], bool]) -> Table | None:
+    """For a caller that knows which titles it wants."""
+    rows = [row for row in sheet.rows if row.filled]
+    for start, row in enumerate(rows[:_TITLES_WITHIN]):
+        for titles, depth in ((row.cells, 1), _titles(rows[start : start + 3])):
+            if are_titles(titles):
+                return _table(sheet, rows, start, titles, depth)
+    return None
+
+
+def _table(sheet: Sheet, rows: list[Row], start: int, titles: list[str], depth: int) -> Table:
+    """The titles take `depth` rows, from `start`."""
     left_out = [_left_out(sheet, row, "a heading") for row in rows[:start]]
-    if header or not _is_data(rows[start], rows[start + 1 :]):
-        titles, depth = _titles(rows[start:])
-    else:
-        titles, depth = [""] * len(rows[start].cells), 0
     units = _units(rows[start + depth :], len(titles)) if depth else []
     depth += bool(units)
     head, body = [row.cells for row in rows[start : start + depth]], rows[start + depth :]
@@ -195,7 +214,9 @@ def _notes(body: list[Row], titles: list[str], totals: set[int], sheet: Sheet) -
     """A lone cell is a row with gaps, unless it reads like a note or stands apart below the table."""
     if len(titles) < 2:
         return set()
-    notes = {row.number for row in body if len(row.filled) == 1 and _NOTE.match(row.filled[0])}
+    first = next((index for index, title in enumerate(titles) if title), 0)
+    lone = [row for row in body if len(row.filled) == 1 and any(row.cells[: first + 1])]
+    notes = {row.number for row in lone if _NOTE.match(row.filled[0])}
     full = [row for row in body if len(row.filled) > 1]
     if not full:
         return notes
@@ -206,6 +227,6 @@ def _notes(body: list[Row], titles: list[str], totals: set[int], sheet: Sheet) -
             continue
         if not row.filled:
             is_apart = True
-        elif is_apart or len(row.filled[0].split()) > most_words + 1:
+        elif is_apart or (row.cell(first) and len(row.cell(first).split()) > most_words + 1):
             notes.add(row.number)
     return notes

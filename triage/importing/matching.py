@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain
 
-from triage.importing.listings import Listing
+from triage.importing.listing import Listing
 from triage.language.text import rx
 from triage.savings.catalog import Product
 from triage.savings.facts import institution

@@ -1,6 +1,6 @@
 """Merging newly published lists into a catalog, without losing reviewed rules or keeping old rates."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -8,12 +8,12 @@ from decimal import Decimal
 from itertools import chain, count
 from typing import Any, Literal
 
-from triage.errors import InvalidInput
-from triage.importing.closures import OFF_SALE
-from triage.importing.draft import peak, top_range
-from triage.importing.listings import ENTERED, OWN_PAGE, Listing
+from triage.errors import InvalidInput, Unavailable
+from triage.importing.listing import ENTERED, OWN_PAGE, Listing
 from triage.importing.matching import Key, key_of, match
-from triage.importing.terms import read_product
+from triage.importing.terms.closures import OFF_SALE
+from triage.importing.terms.draft import UNREAD, peak, top_range
+from triage.importing.terms.product import read_product
 from triage.savings.catalog import Catalog, Product
 from triage.savings.rates import bands_at, schedule, slices
 from triage.savings.wording import percent
@@ -23,9 +23,11 @@ WhenGone = Literal["suspend", "keep", "drop"]
 
 _MISSING = "no longer in the published list"
 _SUSPENDED = f"{_MISSING}, so closed to plans"
+_OWN_PAGES = {OWN_PAGE, *ENTERED.values()}
 KEPT = "kept as it was"
-_ACCESS = {"restricted_to", "requires", "needs_parent", "exclusion_group", "min_balance", "max_balance"}
+_ACCESS = {"restricted_to", "requires", "needs_parent", "min_balance", "max_balance"}
 _PUBLISHED = {"bank", "name", "source", "as_of", "changed_on", "base_rate", "top_rate"}
+_NEVER_PUBLISHED = {"bank_en", "pocket", "exclusion_group", "channel"}
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Refresh:
 def refresh(
     catalog: Catalog | None, listings: list[Listing], as_of: date, gone: WhenGone = "suspend"
 ) -> Refresh:
-    before = catalog.products if catalog else ()
+    before = [product.as_read() for product in catalog.products] if catalog else []
     products = {product.id: product for product in before}
     distinct, repeats = _distinct(listings)
     matches = match(before, distinct)
@@ -82,6 +84,19 @@ def refuse_future_dates(listings: list[Listing], as_of: date, today: date) -> No
             )
 
 
+def refuse_mass_withdrawal(before: Catalog, result: Refresh) -> None:
+    """A reply that nobody has looked at, and that lacks a quarter of its list, is more likely partial."""
+    listed = [product for product in before.products if not _reasons(product, _MISSING)]
+    gone = {change.product.id for change in result.changes if change.outcome == "gone"}
+    sizes = Counter(product.source for product in listed)
+    for source, lost in Counter(product.source for product in listed if product.id in gone).items():
+        if source in ENTERED and lost > max(sizes[source] / 4, 1):
+            raise Unavailable(
+                f"{source}: the reply lacks {lost} of the catalog's {sizes[source]} products, so it may be "
+                "partial. The catalog is unchanged; if the reply is right, pass it to `triage catalog import`"
+            )
+
+
 def warnings(result: Refresh, listings: list[Listing], as_of: date) -> list[str]:
     latest = max(listing.changed_on or date.min for listing in listings)
     found = []
@@ -94,12 +109,23 @@ def warnings(result: Refresh, listings: list[Listing], as_of: date) -> list[str]
 
 
 def revise(product: Product, **changes: Any) -> Product:
-    return Product.model_validate(product.model_dump() | changes)
+    return Product.model_validate(product.as_read().model_dump() | changes)
 
 
-def _flag(product: Product, reason: str, **changes: Any) -> Product:
-    reasons = dict.fromkeys(filter(None, [reason, *(product.needs_review or "").split("; ")]))
-    return revise(product, needs_review="; ".join(reasons), **changes)
+def _reasons(product: Product, starting: str = "") -> list[str]:
+    reasons = product.needs_review.split("; ") if product.needs_review else []
+    return [reason for reason in reasons if reason.startswith(starting)]
+
+
+def _flag(product: Product, *reasons: str, **changes: Any) -> Product:
+    return revise(product, needs_review="; ".join(dict.fromkeys([*reasons, *_reasons(product)])), **changes)
+
+
+def _unflag(product: Product, starting: str, **changes: Any) -> Product:
+    rest = [reason for reason in _reasons(product) if not reason.startswith(starting)]
+    return revise(
+        product, needs_review="; ".join(rest) or None, capped=product.capped and bool(rest), **changes
+    )
 
 
 def _suspended(product: Product) -> Product:
@@ -110,12 +136,9 @@ def _suspended(product: Product) -> Product:
 
 
 def relisted(product: Product) -> Product:
-    reasons = (product.needs_review or "").split("; ")
-    if not {_MISSING, _SUSPENDED} & set(reasons):
-        return product
-    rest = "; ".join(reason for reason in reasons if not reason.startswith(_MISSING))
-    restriction = None if _SUSPENDED in reasons else product.restricted_to
-    return revise(product, needs_review=rest or None, restricted_to=restriction)
+    if _reasons(product, _SUSPENDED):
+        return _unflag(product, _MISSING, restricted_to=None)
+    return _unflag(product, _MISSING) if _reasons(product, _MISSING) else product
 
 
 def _free_id(wanted: str, taken: dict[str, Product]) -> str:
@@ -160,15 +183,17 @@ def _update(old: Product, new: Product, listing: Listing) -> Change:
     if relisted(old) != old:
         old = relisted(old)
         notes.append("listed again")
-    was_off_sale, is_off_sale = (OFF_SALE in (product.needs_review or "") for product in (old, new))
-    if was_off_sale and not is_off_sale and listing.has_terms:
-        rest = "; ".join(reason for reason in (old.needs_review or "").split("; ") if reason != OFF_SALE)
-        old = revise(old, needs_review=rest or None, restricted_to=new.restricted_to)
+    if _reasons(old, OFF_SALE) and not _reasons(new, OFF_SALE) and listing.has_terms:
+        old = _unflag(old, OFF_SALE, restricted_to=new.restricted_to)
         notes += [] if new.restricted_to else ["on sale again"]
+    says_who_and_how_much = listing.has_terms or listing.limit or listing.who
+    if _reasons(old, UNREAD) and not _reasons(new, UNREAD) and says_who_and_how_much:
+        old = _unflag(old, UNREAD, restricted_to=new.restricted_to)
+        notes.append("its limits can now be read")
     if moved := _movement(old, listing):
         notes.append(moved)
     # Tiers that the operator entered for a list without terms are better than a doubtful reading.
-    entered = old.terms_hash is None and not old.needs_review and new.needs_review and not moved
+    entered = _was_entered(old) and new.needs_review and not moved
     if listing.has_terms and old.terms_hash != new.terms_hash and not entered:
         product = _reread(old, new, listing)
         notes.append("new terms")
@@ -176,19 +201,47 @@ def _update(old: Product, new: Product, listing: Listing) -> Change:
         product = _lowered(old, _reread(old, new, listing), moved)
     else:
         product = _kept(old, new, listing)
-    if is_off_sale and not old.restricted_to:  # The last day of a sale passes with no change in the terms.
+    if (entered or not listing.has_terms) and (limited := _limited(product, new, listing)) != product:
+        product = limited
+        notes.append("new limits")
+    # The last day of a sale passes with no change in the terms.
+    if _reasons(new, OFF_SALE) and not old.restricted_to:
         product = _flag(product, OFF_SALE, restricted_to="other")
         notes.append("not on sale")
     if product.payout != old.payout:
         notes.append(f"payout {old.payout} → {product.payout}")
     if product.institution != old.institution:
-        product = _flag(_rebanked(product, old), f"taken to be the same bank as {old.bank}")
+        product = _flag(_rebanked(product, old), f"taken to be the same bank as {old.bank}", capped=True)
     return Change("changed" if notes else "unchanged", product, "; ".join(notes))
 
 
 def _rebanked(product: Product, old: Product) -> Product:
-    text = product.model_dump_json().replace(f':{old.institution}"', '"')
-    return Product.model_validate_json(text)
+    """A fact that names no institution is taken to be of the product's own."""
+
+    def own(facts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(fact.removesuffix(f":{old.institution}") for fact in facts)
+
+    bonuses = [b.model_copy(update={"needs": own(b.needs), "any_of": own(b.any_of)}) for b in product.bonuses]
+    return revise(product, requires=own(product.requires), bonuses=bonuses)
+
+
+def _was_entered(product: Product) -> bool:
+    has_rules = len(product.tiers) > 1 or bool(product.bonuses) or product.source in _OWN_PAGES
+    return has_rules and product.terms_hash is None and not product.needs_review
+
+
+def _limited(product: Product, new: Product, listing: Listing) -> Product:
+    """Rules that are kept still take any limit that the list adds, on the deposit or on who may open."""
+    ceilings = [won for won in (product.max_balance, new.max_balance) if won]
+    most = min(ceilings, default=None)
+    least = max(product.min_balance, new.min_balance)
+    requires = tuple(dict.fromkeys(product.requires + new.requires))
+    product = revise(product, min_balance=min(least, most or least), max_balance=most, requires=requires)
+    is_stated = listing.who or listing.who_limited or listing.limit or _reasons(new, UNREAD)
+    if product.restricted_to or not (new.restricted_to and is_stated):
+        return product
+    reasons = _reasons(new, UNREAD) or ["the list now limits who may open it, or with how much"]
+    return _flag(product, *reasons, restricted_to=new.restricted_to, capped=True)
 
 
 def _headline(base: Decimal | None, top: Decimal | None) -> str:
@@ -212,22 +265,27 @@ def _movement(old: Product, listing: Listing) -> str | None:
 
 def _kept(old: Product, new: Product, listing: Listing) -> Product:
     published = new.model_dump(include=_PUBLISHED, exclude_none=True)
-    if old.source in (OWN_PAGE, *ENTERED.values()):  # The rules are still the operator's.
-        published["source"] = ENTERED.get(new.source, old.source)
+    if old.source in _OWN_PAGES:  # The rules are still those of the bank's page.
+        published["source"] = old.source
+    if old.needs_review and listing.top_range:
+        published |= new.model_dump(include={"top_over", "top_up_to"})
     if "payout_unstated" not in new.caveats:
         published["payout"] = new.payout
     product = revise(old, **published, terms_hash=new.terms_hash or old.terms_hash)
     has_rules = len(old.tiers) > 1 or old.bonuses
     if has_rules and not listing.has_terms and (new.changed_on or date.min) > (old.changed_on or date.max):
-        return _flag(product, f"the bank changed its entry on {new.changed_on}, but not the headline rates")
+        reason = f"the bank changed its entry on {new.changed_on}, but not the headline rates"
+        return _flag(product, reason, capped=True)
     return product
 
 
 def _reread(old: Product, new: Product, listing: Listing) -> Product:
     """The new rules, with what the catalog knew and the list doesn't say."""
-    known = old.model_dump(include=_ACCESS | {"channel"}, exclude_defaults=True)
-    if listing.has_terms and old.terms_hash != new.terms_hash:
-        known = {k: known[k] for k in ("restricted_to", "exclusion_group", "channel") if k in known}
+    has_new_terms = listing.has_terms and old.terms_hash != new.terms_hash
+    kept = _NEVER_PUBLISHED | ({"restricted_to"} if has_new_terms else _ACCESS)
+    known = old.model_dump(include=kept, exclude_defaults=True)
+    if old.pocket:
+        known["needs_parent"] = True
     if "payout_unstated" in new.caveats and "payout_unstated" not in old.caveats:
         known |= {"payout": old.payout, "caveats": [c for c in new.caveats if c != "payout_unstated"]}
     return revise(new, id=old.id, **known)
@@ -241,4 +299,4 @@ def _lowered(old: Product, new: Product, moved: str) -> Product:
         # Here the base rate was not the lowest tier, so it may not be now.
         fields["tiers"] = [{"up_to": t.up_to, "rate": min(t.rate, new.tiers[0].rate)} for t in old.tiers]
         fields["tiering"] = old.tiering
-    return _flag(new, f"the headline moved ({moved}) and the list gives no new tiers", **fields)
+    return _flag(new, f"the headline moved ({moved}) and the list gives no new tiers", capped=True, **fields)

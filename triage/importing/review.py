@@ -1,4 +1,4 @@
-"""The operator's side of the catalog: what to look at first, entering tiers, and saving."""
+"""The operator's side of the catalog: checking it, entering tiers, and saving."""
 
 import os
 import shutil
@@ -11,25 +11,21 @@ from pydantic import ValidationError
 
 from triage.errors import InvalidInput
 from triage.formats.text import read_bytes
-from triage.importing.bonuses import Block, bonus_fields, read_bonuses
-from triage.importing.clauses import RATE, clauses
-from triage.importing.draft import peak
-from triage.importing.listings import ENTERED, OWN_PAGE
-from triage.importing.phrases import lines
+from triage.importing.listing import ENTERED, OWN_PAGE
+from triage.importing.lists.kinds import other_kind
 from triage.importing.refresh import relisted, revise
-from triage.importing.terms import MAX_TERMS
-from triage.importing.tiers import is_unconditional, read_tiers
+from triage.importing.terms.bonuses import Block, bonus_fields, read_bonuses
+from triage.importing.terms.clauses import RATE, clauses
+from triage.importing.terms.draft import peak
+from triage.importing.terms.phrases import lines
+from triage.importing.terms.product import MAX_TERMS
+from triage.importing.terms.tiers import is_unconditional, read_tiers
 from triage.language.text import rx
 from triage.savings.catalog import Catalog, Product, dump_catalog
 from triage.savings.wording import percent
 
 _SETTLED_BY_TIERS = {"tiers_missing", "headline_moved", "not_modelled"}
 _SETTLED_BY_BONUSES = {"bonus_size_unstated", "bonus_range_unclear", "bonus_terms_unclear"}
-
-
-def review_order(products: list[Product] | tuple[Product, ...]) -> list[Product]:
-    """First the flagged products that could enter a plan, the best payers at the top."""
-    return sorted(products, key=lambda p: (not p.needs_review, not p.open_to_all, -(p.top_rate or peak(p))))
 
 
 def problems(product: Product, today: date) -> tuple[list[str], list[str]]:
@@ -40,6 +36,8 @@ def problems(product: Product, today: date) -> tuple[list[str], list[str]]:
         note = f"the rules pay {percent(reached)}%, above the published {percent(product.top_rate)}%"
         # Some banks leave a bonus out of their top rate, but none leaves out a tier.
         (errors if max(tier.rate for tier in product.tiers) > product.top_rate else warnings).append(note)
+    if kind := other_kind({"bank": product.bank, "name": product.name}):
+        warnings.append(f"by its name it is no parking account ({kind})")
     if product.is_stale(today):
         warnings.append(f"the data of {product.as_of} is stale")
     return errors, warnings
@@ -53,16 +51,22 @@ def enter_terms(
     tiers: str | None,
     bonuses: list[str],
     top: float | None,
+    limit: str | None = None,
+    reopen: bool = False,
 ) -> Catalog:
     """Replace one product's rules with those typed from the bank's page, and clear its flag."""
-    old = catalog.product(product_id)
+    old = catalog.product(product_id).as_read()
     if sum(map(len, [tiers or "", *bonuses])) > MAX_TERMS:
         raise InvalidInput(f"the terms are longer than the limit of {MAX_TERMS:,} characters")
     settled = (_SETTLED_BY_TIERS if tiers else set()) | (_SETTLED_BY_BONUSES if bonuses else set())
     caveats = [caveat for caveat in old.caveats if caveat not in (settled or {"headline_moved"})]
     # Bonuses alone don't confirm tiers that a new headline put in doubt.
     flag = "the bonuses are entered, but not the new tiers" if "headline_moved" in caveats else None
-    changes: dict[str, Any] = {"needs_review": flag, "caveats": caveats}
+    changes: dict[str, Any] = {"needs_review": flag, "capped": bool(flag), "caveats": caveats}
+    if limit:
+        changes["max_balance"] = _typed_limit(limit)
+    if reopen:
+        changes["restricted_to"] = None
     if top is not None:
         if not 0 <= top <= 30:
             raise InvalidInput(f"--top {top} is not a rate; write an annual percentage up to 30, such as 3.5")
@@ -83,7 +87,15 @@ def enter_terms(
             f"with its bonuses it would pay {percent(peak(new))}%, above the published top rate of "
             f"{percent(new.top_rate)}%; if the bank has raised it, pass the new one with --top"
         )
-    return Catalog(products=tuple(new if product is old else product for product in catalog.products))
+    return Catalog(products=tuple(new if product.id == old.id else product for product in catalog.products))
+
+
+def _typed_limit(text: str) -> int | None:
+    if text == "없음":
+        return None
+    if not (found := rx(r"₩(\d+)|(\d{6,15})").fullmatch("".join(lines(text)).replace(",", ""))):
+        raise InvalidInput(f"--limit {text!r} is not one sum; write it as in 3천만원, or 없음")
+    return int(found[1] or found[2])
 
 
 def _typed_tiers(text: str) -> dict[str, Any]:

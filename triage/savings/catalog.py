@@ -117,8 +117,10 @@ class Product(_Frozen):
     source: Name
     as_of: date  # When the list was disclosed or checked: staleness counts from here.
     changed_on: date | None = None  # When the bank last changed its entry.
-    base_rate: Rate | None = None  # The published headlines. Nothing is computed from them.
+    base_rate: Rate | None = None  # The published headlines. No interest is computed from them.
     top_rate: Rate | None = None
+    top_over: Won = 0  # The balances published for the top rate. They only order the review.
+    top_up_to: Won | None = None
     payout: Payout = "quarterly"
     channel: Literal["app", "web", "branch", "any", "unstated"] = "unstated"
     restricted_to: Restriction | None = None

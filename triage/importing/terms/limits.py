@@ -3,8 +3,8 @@
 from itertools import accumulate, pairwise, product
 from typing import Any
 
-from triage.importing.clauses import Clause
-from triage.importing.phrases import (
+from triage.importing.terms.clauses import Clause
+from triage.importing.terms.phrases import (
     ALL_BONUSES,
     DENIED,
     EVERY_WON,

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from triage.importing.phrases import Range, facts_in, is_about_balance, is_plain, ranges
+from triage.importing.terms.phrases import Range, facts_in, is_about_balance, is_plain, ranges
 from triage.language.text import rx
 
 Role = Literal["base", "bonus", "total", "most", "plain"]

@@ -3,10 +3,10 @@
 from datetime import date, timedelta
 from itertools import chain
 
-from triage.importing.dates import dates_in, every_date, with_year
-from triage.importing.draft import Draft
-from triage.importing.listings import Listing
-from triage.importing.phrases import INTEREST, lines, statements
+from triage.importing.listing import Listing
+from triage.importing.terms.dates import dates_in, every_date, with_year
+from triage.importing.terms.draft import Draft
+from triage.importing.terms.phrases import INTEREST, lines, statements
 from triage.language.text import rx
 
 OFF_SALE = "the terms say that it is not on sale, so closed to plans"

@@ -4,15 +4,16 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from triage.importing.bonuses import Bonuses, bonus_fields
-from triage.importing.limits import Fields
-from triage.importing.listings import Listing
-from triage.importing.phrases import INTEREST, Range, lines, ranges
+from triage.importing.listing import Listing
+from triage.importing.terms.bonuses import Bonuses, bonus_fields
+from triage.importing.terms.limits import Fields
+from triage.importing.terms.phrases import INTEREST, Range, lines, ranges
 from triage.language.text import rx
 from triage.savings.catalog import Caveat, Product
 from triage.savings.rates import bonus_days, schedule, top_rate
 
 INCLUDES = "the tiers are taken to include the bonuses"
+UNREAD = "closed to plans, since this could not be read"
 EXCEED = "the bonuses exceed the published top rate, so none is counted"
 
 
@@ -25,8 +26,10 @@ class Draft:
 
     def product(self, **changes: Any) -> Product:
         caveats = [*self.fields["caveats"], *filter(None, self.doubts.values())]
-        review = {"needs_review": "; ".join(self.doubts) or None, "caveats": list(dict.fromkeys(caveats))}
-        return Product.model_validate(self.fields | changes | review)
+        review = {"needs_review": "; ".join(self.doubts) or None, "capped": bool(self.doubts)}
+        return Product.model_validate(
+            self.fields | changes | review | {"caveats": list(dict.fromkeys(caveats))}
+        )
 
     def flatten(self, reason: str, rate: Decimal) -> None:
         self.fields |= {"tiers": [{"rate": rate}], "tiering": "marginal"}
@@ -35,6 +38,12 @@ class Draft:
     def close(self, reason: str) -> None:
         self.fields["restricted_to"] = "other"
         self.doubts[reason] = None
+
+    def close_as_unread(self, what: str) -> None:
+        """A limit that can't be read is not the same as none."""
+        quoted = " ".join(what.replace(";", ",").split())[:120]
+        self.fields["restricted_to"] = self.fields.get("restricted_to") or "other"
+        self.doubts[f"{UNREAD} ({quoted})"] = None
 
     def replace_bonuses(self, items: list[Fields], reason: str, caveat: Caveat) -> None:
         """The reason is recorded only if something changes."""

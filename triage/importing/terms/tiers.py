@@ -4,9 +4,9 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
-from triage.importing.clauses import EXAMPLE, Clause, clauses, rates_in
-from triage.importing.dates import dates_in, period_in
-from triage.importing.phrases import about_interest, facts_in, is_plain, ranges
+from triage.importing.terms.clauses import EXAMPLE, Clause, clauses, rates_in
+from triage.importing.terms.dates import dates_in, period_in
+from triage.importing.terms.phrases import about_interest, facts_in, is_plain, ranges
 from triage.language.text import rx
 
 _WHOLE = r"""(?:전액|(?:잔액|금액|예치금|원금)의?(?:전[체부]|모두|총액)|(?:전체|모든)(?:잔액|금액|예치))
@@ -83,16 +83,8 @@ def read_tiers(
     return {"tiers": tiers, "tiering": tiering}, complete
 
 
-def at_most(tiers: list[dict[str, Any]], rows: list[Clause]) -> list[dict[str, Any]]:
-    """The tiers, lowered wherever one of the rows pays less."""
-    spans = _closed([(row.balance.over, row.balance.up_to, row.rate) for row in rows if row.balance])
-    starts = [0, *(tier["up_to"] for tier in tiers[:-1])]
-    spans += [(over, tier.get("up_to"), tier["rate"]) for over, tier in zip(starts, tiers, strict=True)]
-    return _lowest(spans, Decimal(0))[0]
-
-
 def _lowest(
-    spans: list[tuple[int, int | None, Decimal]], rest: Decimal, low: int = 0, high: int | None = None
+    spans: list[tuple[int, int | None, Decimal]], rest: Decimal, low: int, high: int | None
 ) -> tuple[list[dict[str, Any]], bool]:
     bounds = {bound for over, up_to, _ in spans for bound in (over, up_to) if bound}
     cuts = sorted(cut for cut in bounds if low <= cut < (high or cut + 1))

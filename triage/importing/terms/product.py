@@ -6,19 +6,20 @@ from decimal import Decimal
 from itertools import chain, takewhile
 from typing import Any
 
-from triage.importing.access import read_access, read_payout
-from triage.importing.bonuses import EXCLUSIVE, Block, Bonuses, bonus_fields, read_bonuses
-from triage.importing.clauses import RATE, Clause, clauses, rates_in
-from triage.importing.closures import heed_closures
-from triage.importing.dates import ENDED
-from triage.importing.draft import EXCEED, INCLUDES, Draft, peak, top_range
-from triage.importing.expiry import heed_expiry
-from triage.importing.leftovers import heed_leftovers
-from triage.importing.limits import WHOLE, Fields, narrow
-from triage.importing.listings import NAVER, Listing
-from triage.importing.phrases import about_interest, facts_in, is_plain, lines, ranges
-from triage.importing.reach import keep_to_top_range
-from triage.importing.tiers import at_most, find_table, is_only_for_some, is_unconditional, read_tiers
+from triage.importing.listing import NAVER, Listing
+from triage.importing.terms.access import read_access
+from triage.importing.terms.bonuses import EXCLUSIVE, Block, Bonuses, bonus_fields, read_bonuses
+from triage.importing.terms.clauses import RATE, Clause, clauses, rates_in
+from triage.importing.terms.closures import heed_closures
+from triage.importing.terms.dates import ENDED
+from triage.importing.terms.deposits import read_deposit_limits
+from triage.importing.terms.draft import EXCEED, INCLUDES, Draft, peak, top_range
+from triage.importing.terms.expiry import heed_expiry
+from triage.importing.terms.leftovers import heed_leftovers
+from triage.importing.terms.limits import WHOLE, Fields, narrow
+from triage.importing.terms.phrases import about_interest, facts_in, is_plain, lines, ranges
+from triage.importing.terms.reach import keep_to_top_range
+from triage.importing.terms.tiers import find_table, is_only_for_some, is_unconditional, read_tiers
 from triage.language.text import rx
 from triage.savings.catalog import Product, terms_hash
 from triage.savings.facts import institution, kind
@@ -34,6 +35,14 @@ _HINTS_AT_MORE = r"우대|최고(?:금리|이율)|기간(?:별|에따)|(?:일|�
 _WITH_BASE = r"기본[가-힣]{0,4}(?<!미)포함|(?:시|경우|고객)연[\d.]+%(?:로|를)?적용"
 _GAPS = "the tiers leave gaps or overlap"
 _NONE = r"[•※-]*(?:[가-힣]{0,8}없음|無|[x-])?\.?"
+_PAYOUTS = {  # The least frequent first: it earns least.
+    "end": r"만기|해지시",
+    "yearly": r"(?<!반)[연년](?:1회|지급)|매년",
+    "half_yearly": r"반기|[연년]2회",
+    "quarterly": r"분기|[연년]4회",
+    "monthly": r"월지급|매월|월1회|월복리",
+    "daily": r"매일|일지급|일복리",
+}
 
 
 def read_product(listing: Listing, as_of: date) -> Product:
@@ -43,7 +52,8 @@ def read_product(listing: Listing, as_of: date) -> Product:
     if size > MAX_TERMS or "".join(texts).count("%") > MAX_RATES or _count_sums(listing, texts) > MAX_SUMS:
         draft.flatten("the terms are too long to read", listing.base)
         return draft.product(restricted_to="other")
-    draft.fields |= read_access(listing)
+    read_access(draft)
+    unread = read_deposit_limits(draft)
     # A product named 급여통장 or 페이통장 doesn't thereby ask for a salary or a pay app.
     name = "".join(lines(listing.name))
     blocks = [[x.replace(name, "통장") if len(name) > 3 else x for x in lines(text)] for text in texts]
@@ -56,22 +66,12 @@ def read_product(listing: Listing, as_of: date) -> Product:
         draft.flatten("every tier is above the published base rate, so they may include bonuses", base)
     keep_to_top_range(draft, blocks)
     heed_leftovers(draft, blocks, explained)
-    if draft.doubts.keys() & {_GAPS, EXCEED} or peak(draft.product()) < listing.top:
-        _keep_under_every_row(draft, blocks[0])
     heed_expiry(draft)
     _note_the_rest(draft, "|".join(chain(*blocks)))
     heed_closures(draft)
+    for cell in unread:
+        draft.close_as_unread(cell)
     return draft.product()
-
-
-def _keep_under_every_row(draft: Draft, rates: list[str]) -> None:
-    """When the reading doesn't add up, the wrong rows may have been taken for the tiers."""
-    least = min(draft.listing.base, *draft.tier_rates)
-    rows = [row for row in clauses(rates) if row.role in ("plain", "base") and row.rate >= least]
-    tiers = at_most(draft.fields["tiers"], rows)
-    if tiers != at_most(draft.fields["tiers"], []):
-        draft.fields |= {"tiers": tiers, "tiering": "unstated" if len(tiers) > 1 else "marginal"}
-        draft.doubts["the terms give a balance several rates, so the lowest is counted"] = "tiers_missing"
 
 
 def _count_sums(listing: Listing, texts: list[str]) -> int:
@@ -101,8 +101,8 @@ def slug(text: str) -> str:
 
 
 def _headline(listing: Listing, as_of: date) -> dict[str, Any]:
-    payout = read_payout(listing.payout[:100])
-    terms = *listing.bonuses, listing.rates, listing.notes, listing.who, listing.limit
+    payout, allowed = _payout(listing.payout[:100]), top_range(listing)
+    terms = *listing.bonuses, listing.rates, listing.notes, listing.who, listing.limit, *listing.unread
     return {
         "id": slug(f"{institution(listing.bank)} {listing.name}")[:100] or "product",
         "bank": listing.bank,
@@ -112,10 +112,18 @@ def _headline(listing: Listing, as_of: date) -> dict[str, Any]:
         "changed_on": listing.changed_on,
         "base_rate": listing.base,
         "top_rate": listing.top,
+        "top_over": (allowed and allowed.over) or 0,
+        "top_up_to": allowed and allowed.up_to,
         "payout": payout or "quarterly",
         "caveats": [] if payout else ["payout_unstated"],
         "terms_hash": terms_hash(*terms) if listing.has_terms else None,
     }
+
+
+def _payout(text: str) -> str | None:
+    """수시지급 is paid on request, so it names no cycle."""
+    text = "".join(lines(text))
+    return next((payout for payout, words in _PAYOUTS.items() if rx(words).search(text)), None)
 
 
 def _read_tiers(draft: Draft, texts: list[list[str]]) -> list[Clause]:

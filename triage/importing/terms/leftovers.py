@@ -5,11 +5,11 @@ from datetime import date
 from decimal import Decimal
 from itertools import chain, pairwise
 
-from triage.importing.clauses import EXAMPLE, Clause, rates_in
-from triage.importing.dates import ENDED, dates_in, with_year
-from triage.importing.draft import Draft
-from triage.importing.limits import WHOLE, Fields, limits_of, narrow
-from triage.importing.phrases import (
+from triage.importing.terms.clauses import EXAMPLE, Clause, rates_in
+from triage.importing.terms.dates import ENDED, dates_in, with_year
+from triage.importing.terms.draft import Draft
+from triage.importing.terms.limits import WHOLE, Fields, limits_of, narrow
+from triage.importing.terms.phrases import (
     ACTIVITY,
     BALANCE,
     INTEREST,
@@ -19,7 +19,7 @@ from triage.importing.phrases import (
     is_about_balance,
     ranges,
 )
-from triage.importing.reach import covers_every_tier
+from triage.importing.terms.reach import covers_every_tier
 from triage.language.text import rx
 from triage.savings.facts import kind
 

@@ -3,10 +3,10 @@
 from decimal import Decimal
 from itertools import chain
 
-from triage.importing.clauses import clauses, rates_in
-from triage.importing.draft import INCLUDES, Draft, top_range
-from triage.importing.limits import Fields, balance_ranges, narrow
-from triage.importing.phrases import ACTIVITY, ALL_BONUSES, DENIED, EVERY_TIER, Range, facts_in
+from triage.importing.terms.clauses import clauses, rates_in
+from triage.importing.terms.draft import INCLUDES, Draft, top_range
+from triage.importing.terms.limits import Fields, balance_ranges, narrow
+from triage.importing.terms.phrases import ACTIVITY, ALL_BONUSES, DENIED, EVERY_TIER, Range, facts_in
 from triage.language.text import rx
 
 _SOME_TIERS = rf"구간(?!별|에따)|한도내|이하분에?[만한]|(?:초과분|초과금액).*(?:{DENIED})"

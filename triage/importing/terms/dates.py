@@ -5,7 +5,7 @@ from datetime import date
 from re import Match
 from typing import Any
 
-from triage.importing.phrases import DENIED
+from triage.importing.terms.phrases import DENIED
 from triage.language.text import rx
 
 ENDED = r"""(?:종료|마감|중단|폐지|미운영)(?:됨|함|되었|됐|하였|했|합니다|\)|\]|$)

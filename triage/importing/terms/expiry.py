@@ -4,11 +4,11 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import chain
 
-from triage.importing.clauses import EXAMPLE, RATE, rates_in
-from triage.importing.dates import dates_in, every_date, period_in, with_year
-from triage.importing.draft import EXCEED, Draft
-from triage.importing.limits import Fields
-from triage.importing.phrases import INTEREST, about_interest, facts_in, statements
+from triage.importing.terms.clauses import EXAMPLE, RATE, rates_in
+from triage.importing.terms.dates import dates_in, every_date, period_in, with_year
+from triage.importing.terms.draft import EXCEED, Draft
+from triage.importing.terms.limits import Fields
+from triage.importing.terms.phrases import INTEREST, about_interest, facts_in, statements
 from triage.language.text import rx
 
 _REASON = "the rate is paid for a limited time, so only the lowest is counted outside it"

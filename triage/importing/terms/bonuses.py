@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from triage.importing.clauses import RATE, Clause, clauses
-from triage.importing.dates import dates_in, period_in
-from triage.importing.limits import (
+from triage.importing.terms.clauses import RATE, Clause, clauses
+from triage.importing.terms.dates import dates_in, period_in
+from triage.importing.terms.limits import (
     Fields,
     apply_remarks,
     balance_ranges,
@@ -18,7 +18,7 @@ from triage.importing.limits import (
     narrow,
     own_limits,
 )
-from triage.importing.phrases import DENIED, EVERY_TIER, about_interest, facts_in, is_plain, ranges
+from triage.importing.terms.phrases import DENIED, EVERY_TIER, about_interest, facts_in, is_plain, ranges
 from triage.language.text import rx
 from triage.savings.catalog import Bonus
 from triage.savings.facts import kind

@@ -1,0 +1,1 @@
+"""Files of published products as listings. `reading.read_lists` is the way in."""

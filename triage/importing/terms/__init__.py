@@ -1,0 +1,1 @@
+"""A listing's Korean prose as rules. `product.read_product` is the way in."""
