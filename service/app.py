@@ -1,6 +1,7 @@
 """The HTTP service, put together."""
 
 import gc
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -19,9 +20,12 @@ from triage.engine.engine import Engine
 from triage.savings.live import LiveCatalog
 from triage.settings import Settings, load_settings
 
+SERVED_DESK = "_TRIAGE_SERVED_DESK"
+"""The variable in which `triage serve` tells its workers the desk that its command line named."""
 
-def build_engine(settings: Settings) -> Engine:
-    return Engine(load_desks(settings).values(), settings)
+
+def build_engine(settings: Settings, *named: str) -> Engine:
+    return Engine(load_desks(settings, *named).values(), settings)
 
 
 def create_app(engine: Engine) -> FastAPI:
@@ -59,7 +63,8 @@ def create_app(engine: Engine) -> FastAPI:
 def worker() -> FastAPI:
     """The application of one server process."""
     log_as_json()
-    app = create_app(build_engine(load_settings()))
+    named = [os.environ[SERVED_DESK]] if SERVED_DESK in os.environ else []
+    app = create_app(build_engine(load_settings(), *named))
     gc.freeze()  # Spares every later collection a walk through the SDK's modules.
     gc.enable()
     return app

@@ -72,7 +72,7 @@ class _JsonLines(logging.Formatter):
         line = {"at": self.formatTime(record, "%Y-%m-%dT%H:%M:%S%z"), "level": record.levelname.lower()}
         line |= {"event": record.getMessage().strip(), **getattr(record, "fields", {})}
         if turn := current_turn.get(None):
-            line["session"] = turn.label
+            line["session"] = turn.session_label
         if record.exc_info and record.exc_info[1]:
             line["error"] = _without_text(record.exc_info[1])
         return json.dumps(line, ensure_ascii=False)

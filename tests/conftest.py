@@ -13,12 +13,13 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)
-def own_environment(monkeypatch, tmp_path):
+def own_environment(monkeypatch, tmp_path, tmp_path_factory):
     """No test reads the developer's settings or `.env`, or writes to their database."""
     for name in [name for name in os.environ if name.startswith(("TRIAGE_", "OPENAI_", "OPEN_API"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("TRIAGE_DATABASE_URL", f"sqlite:///{tmp_path / 'triage.db'}")
     monkeypatch.setenv("TRIAGE_TODAY", "2026-12-25")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.chdir(tmp_path)
 
 

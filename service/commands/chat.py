@@ -17,22 +17,25 @@ if TYPE_CHECKING:
 def chat(
     desk: Annotated[
         str | None,
-        typer.Option(metavar="KEY", help="The desk to talk to: by default the memory's, or parking."),
+        typer.Option(metavar="KEY", help="A key, or MODULE:NAME. By default the memory's desk, or parking."),
     ] = None,
     memory: Annotated[str | None, typer.Option(metavar="ID", help="Start from what is remembered.")] = None,
 ) -> None:
     """Talk to a desk in the terminal. /reset starts over; /quit or Ctrl-D ends."""
     from service.app import build_engine
+    from triage.desks import key_of
     from triage.settings import load_settings, slips
 
-    engine = build_engine(load_settings())
+    engine = build_engine(load_settings(), *([desk] if desk else []))
     # The loop runs only during a turn, so Ctrl-C at the prompt needs no care.
     with asyncio.Runner() as runner:
         runner.run(engine.__aenter__())
         try:
             usual = runner.run(engine.memory(memory))["desk"] if memory else engine.default_desk
-            desk = engine.team(desk or usual).desk.key
-            notice = "an LLM writes some answers, marked AI" if engine.llm else "no LLM is used"
+            desk = engine.graph(key_of(desk or usual)).desk.key
+            notice = (
+                "an LLM writes some answers, marked AI" if engine.graph(desk).has_llm else "no LLM is used"
+            )
             typer.secho("\n".join([*slips(), f"{desk} · model {engine.model_name}: {notice}"]), dim=True)
             session_id = None
             for line in _lines():
@@ -66,6 +69,9 @@ def _lines() -> Iterator[str]:
 def _show(reply: "Reply", memory_before: str | None) -> None:
     path = [handoff["from"] for handoff in reply.handoffs] + [reply.agent]
     typer.secho(harmless(f"[{' → '.join(path)}]" + " AI" * reply.ai_generated), dim=True)
-    typer.echo(harmless(reply.answer) + "\n")
+    typer.echo(harmless(reply.answer))
+    for suggestion in reply.suggestions:
+        typer.secho(harmless(f"  → {suggestion}"), dim=True)
+    typer.echo()
     if reply.memory_id and reply.memory_id != memory_before:
         typer.secho(f"Next time: triage chat --memory {reply.memory_id}\n", dim=True)

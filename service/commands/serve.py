@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 
 def serve(
+    desk: Annotated[
+        str | None,
+        typer.Argument(metavar="[DESK]", help="The default desk: a key, or your own agent as MODULE:NAME."),
+    ] = None,
     host: str = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     workers: Annotated[int, typer.Option(min=1)] = 1,
@@ -26,18 +30,23 @@ def serve(
     gc.disable()  # Imports make no garbage, and a seventh of start-up goes on looking for it.
     import uvicorn
 
-    from service.app import build_engine
+    from service.app import SERVED_DESK, build_engine
+    from triage.desks import key_of
     from triage.settings import load_settings, slips
 
     port = _usable_port(host, port)
     settings = load_settings()
-    engine = build_engine(settings)
+    engine = build_engine(settings, *([desk] if desk else []))
+    default = engine.graph(key_of(desk) if desk else engine.default_desk)
     asyncio.run(_open_once(engine))
+    if desk:
+        os.environ[SERVED_DESK] = desk
+    if default.desk.front and not default.has_llm:
+        typer.echo(f"Warning: the {default.desk.key} desk can't answer until OPENAI_API_KEY is set")
     for slip in slips():
         typer.echo(f"Warning: {slip}")
-    typer.echo(
-        f"Model: {engine.model_name}" + ("" if engine.llm else " (the built-in model; no LLM is used)")
-    )
+    notice = " (the built-in model; no LLM is used)" if engine.model_name == "builtin" else ""
+    typer.echo(f"Model: {engine.model_name}{notice}")
     if settings.operator_token is None:
         os.environ["TRIAGE_OPERATOR_TOKEN"] = secrets.token_hex(24)  # Every worker inherits it.
         typer.echo(f"Operator token: {os.environ['TRIAGE_OPERATOR_TOKEN']}")

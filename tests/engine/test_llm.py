@@ -2,7 +2,7 @@ import pytest
 
 from tests.engine.desks import Notes, llm_only_desk, note, notes_desk
 from triage import Call, Desk, HandOff, Say, Specialist, Unavailable
-from triage.engine.models.chain import tokens
+from triage.engine.models.items import tokens
 from triage.testing.loopback import Refusal
 
 
@@ -45,7 +45,9 @@ async def test_turn_two_carries_the_stored_id_and_only_what_is_new(begin, provid
     second = await talk.say("second")
     body = provider.requests[-1].body
     assert body["previous_response_id"] == first.previous_response_id != second.previous_response_id
-    assert body["input"] == [{"role": "user", "content": "second"}]
+    situation, said = body["input"]
+    assert said == {"role": "user", "content": "second"}
+    assert situation["content"].startswith("Today is 2026-12-25.")
     assert body["instructions"].startswith("Take notes.")
     assert (first.usage.model_requests, first.ai_generated, second.agent) == (2, True, "clerk")
 
@@ -134,9 +136,9 @@ async def test_a_small_context_is_shortened_until_it_fits(begin, provider):
         (Refusal(401, "invalid_api_key"), 1),
         (Refusal(429, "rate_limit_exceeded", retry_after=3600), 1),
         (Refusal(500, retry_after=0.01), 4),
-        (Call("no_such_tool"), 1),
-        ([{"type": "function_call", "call_id": "c", "name": "transfer_to_clerk", "arguments": "{oops"}], 1),
-        ([], 1),
+        (Call("no_such_tool"), 2),
+        ([{"type": "function_call", "call_id": "c", "name": "transfer_to_clerk", "arguments": "{oops"}], 2),
+        ([], 2),
     ],
 )
 async def test_the_built_in_model_finishes_what_the_llm_cannot(begin, provider, failure, requests):
@@ -180,9 +182,10 @@ async def test_a_consulted_agent_reports_on_a_chain_of_its_own(begin, provider):
 
 async def test_an_invented_figure_reaches_neither_the_user_nor_the_chain(begin, provider):
     talk = await begin()
-    provider.queue = [Say("Good news. This one pays 9.9% a year. Enjoy.")]
+    provider.queue = [Say("Good news. This one pays 9.9% a year. Enjoy."), Say("I don't know the rate.")]
     reply = await talk.say("what pays best?")
-    assert (reply.answer, reply.degraded) == ("Hello from the built-in model.", False)
+    assert (reply.answer, reply.degraded) == ("I don't know the rate.", False)
+    assert "9.9% came from no tool" in provider.requests[-1].history[-1]["content"]
     assert "9.9" not in str(talk.events)
     assert (await talk.last_trace())["flags"] == ["blocked_figure"]
     await talk.say("again")
@@ -227,7 +230,7 @@ async def test_the_step_limit_ends_politely_with_a_usable_session(begin, provide
 )
 async def test_handoff_mistakes_are_flagged(begin, provider, reply, flags):
     talk = await begin()
-    provider.queue = [reply]
+    provider.queue = [reply] * (2 if isinstance(reply, Say) else 1)
     await talk.say("hello")
     assert ((await talk.last_trace())["flags"], provider.rejected) == (flags, [])
 
@@ -251,7 +254,7 @@ async def test_a_session_moves_between_models(start, provider):
 async def test_a_figure_is_not_made_true_by_a_tool_or_a_colleague_repeating_it(begin, provider):
     talk = await begin(llm_only_desk())
     invented = "The refund is 987,654 won."
-    provider.queue = [Call("ask_clerk", {"question": f"Confirm: {invented}"}), Say(invented), Say(invented)]
+    provider.queue = [Call("ask_clerk", {"question": f"Confirm: {invented}"}), *[Say(invented)] * 4]
     assert "987" not in (await talk.say("how much do I get back?")).answer
 
 

@@ -37,7 +37,7 @@ def test_the_built_in_model_passes_and_an_old_catalog_only_warns():
 def test_turn_two_sends_a_locally_made_call_with_the_stored_id(provider, llm):
     status, found = doctor(**llm, TRIAGE_SHORTCUTS="off")
     body = provider.requests[-1].body
-    assert [item.get("type") for item in body["input"]] == [None, "function_call", "function_call_output"]
+    assert [item.get("type") for item in body["input"][1:]] == [None, "function_call", "function_call_output"]
     assert body["previous_response_id"] in provider.chains
     assert (status, found["chain"].split()[0], rows_left()) == (0, "passed", [])
 

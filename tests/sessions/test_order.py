@@ -58,7 +58,7 @@ async def test_racing_messages_on_two_engines_all_reach_the_chain(store, start, 
     replies = await asyncio.gather(*(send(engines[n % 2], f"ask {n}", session) for n in range(10)))
     assert sorted(reply.message_count for reply in replies) == list(range(4, 24, 2))
     assert provider.requests[-1].user_messages == await lines(engines[0], session)
-    assert [len(seen.body["input"]) for seen in provider.requests[1:]] == [1] * 10
+    assert [len(seen.body["input"]) for seen in provider.requests[1:]] == [2] * 10  # A note, a message.
 
 
 @pytest.mark.parametrize("is_first", [True, False])

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, get_args
 
-from agents import FunctionTool, ModelBehaviorError, RunContextWrapper, Tool, function_tool
+from agents import Agent, FunctionTool, ModelBehaviorError, RunContextWrapper, Tool, function_tool
 from pydantic import BaseModel
 
+from triage.engine import states
+from triage.engine.context import State, Turn
+from triage.engine.sdk_agents import reachable
 from triage.errors import ConfigError, InvalidInput, NotFound
+from triage.language.masking import mask
 
-if TYPE_CHECKING:
-    from triage.engine.context import Turn
+PERSON = "person"
+"""`HandOff(PERSON)` asks for a member of staff."""
 
-State = TypeVar("State", bound=BaseModel)
 Label = str | Mapping[str, str]
 """One wording for everyone, or one for each language: `{"ko": "내과", "en": "Internal medicine"}`."""
 
@@ -37,7 +41,7 @@ class HandOff:
 
 
 Step = Say | Call | HandOff
-Routine = Callable[["Turn[Any]"], Step | Awaitable[Step | None] | None]
+Routine = Callable[[Turn[Any]], Step | Awaitable[Step | None] | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +61,8 @@ class Specialist:
     """The next step when it is certain, and None when it takes judgement."""
     guess: Routine | None = None
     """The built-in model's best reading. When it has none, the user is asked to rephrase."""
+    urgent: bool = False
+    """Of two handoffs that an LLM asks for at once, the one to here wins."""
 
     @property
     def needs_llm(self) -> bool:
@@ -80,9 +86,37 @@ class Desk(Generic[State]):
     """What may be remembered across sessions. Every field needs a default."""
     openers: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Example first messages by language, for the page."""
+    greeting: Label = ""
+    """What the page says before the first message."""
+    color: str = ""
+    """The page's and the widget's accent, as `#rrggbb`."""
     check_figures: bool = True
     stream_text: bool = True
     """Turn it off when `finish` rewrites answers, so that no draft is shown."""
+    takes_set: bool = False
+    """The desk reads `turn.set`. Otherwise a message that has one is refused."""
+    front: Agent[Any] | None = None
+    """The SDK agent that `from_agent` was given. `agents` then only describe its graph."""
+
+    @staticmethod
+    def from_agent(
+        agent: Agent[Any],
+        *,
+        key: str,
+        title: Label = "",
+        context: type[Any] | None = None,
+        check_figures: bool = False,
+    ) -> Desk[Any]:
+        """Serve a graph of plain SDK agents. `context` is by default the `C` of an `Agent[C](…)`."""
+        graph = reachable(agent)
+        return Desk(
+            key=key,
+            title=title or agent.name,
+            agents=[Specialist(key=name, instructions="") for name in graph],
+            state=context or _declared_context(graph) or NoState,
+            check_figures=check_figures,
+            front=agent,
+        )
 
     def __post_init__(self) -> None:
         keys = [agent.key for agent in self.agents]
@@ -91,6 +125,8 @@ class Desk(Generic[State]):
         for agent in self.agents:
             if unknown := {*(agent.handoffs or ()), *agent.consults} - set(keys):
                 raise ConfigError(f"desk {self.key}: {agent.key} names the unknown agent {min(unknown)}")
+        if self.front:
+            states.check(self.state, self.key)
 
     @property
     def needs_llm(self) -> bool:
@@ -106,17 +142,40 @@ class Desk(Generic[State]):
             "key": self.key,
             "title": worded(self.title, "ko"),
             "titles": _in_each_language(self.title),
+            "greetings": _in_each_language(self.greeting),
+            "color": self.color,
             "needs_llm": self.needs_llm,
             "remembers": list(self.memory.model_fields) if self.memory else [],
             "openers": self.openers,
             "agents": agents,
         }
 
+    @asynccontextmanager
+    async def lifespan(self) -> AsyncIterator[None]:
+        """Entered while the engine is open, for what the desk must open and close."""
+        yield
+
+    async def refreshed(self) -> Desk[Any]:
+        """Asked before each turn. Another desk, if one is returned, takes this one's place."""
+        return self
+
+    def mask(self, message: str, state: State) -> str:
+        """The message as it is stored and sent on."""
+        return mask(message)
+
     async def begin(self, turn: Turn[State]) -> None:
         """Runs before the first agent: read the message into `turn.work`, apply memory."""
 
     def intercept(self, turn: Turn[State]) -> Step | None:
         """A step that wins over every agent and model, asked before each step."""
+        return None
+
+    def briefing(self, turn: Turn[State]) -> dict[str, Any]:
+        """What the LLM is told of the state."""
+        return {"state": states.dump(turn.state, exclude_defaults=True), "remembered": turn.memory.values}
+
+    def objection(self, turn: Turn[State], sentence: str, earlier: str) -> str | None:
+        """Why this sentence of an LLM's, which follows the text `earlier`, must not be shown."""
         return None
 
     def finish(self, turn: Turn[State], answer: str) -> str:
@@ -149,3 +208,8 @@ def worded(label: Label, language: str) -> str:
 
 def _in_each_language(label: Label) -> dict[str, str]:
     return {language: worded(label, language) for language in ("ko", "en")}
+
+
+def _declared_context(graph: Mapping[str, Agent[Any]]) -> type[Any] | None:
+    declared = [kind for agent in graph.values() for kind in get_args(getattr(agent, "__orig_class__", None))]
+    return next((kind for kind in declared if isinstance(kind, type) and kind not in (type(None), Any)), None)

@@ -91,7 +91,7 @@ async def _converse(engine: Engine) -> list[Finding]:
 def _chain(engine: Engine, first: Reply, second: Reply, flags: list[str]) -> Finding:
     if engine.llm is None:
         return Finding("chain", "passed", "the built-in model needs none; no LLM is configured")
-    if not engine.llm.provider.has_responses:
+    if not engine.llm.provider.keeps_chains:
         return Finding("chain", "passed", "Chat Completions has none, so each request sends the transcript")
     if not engine.llm.can_chain:
         return Finding("chain", "warning", "the provider can't chain, so each request sends the transcript")

@@ -1,53 +1,51 @@
-"""Where the parts are wired together, and everything that the ways in can ask for."""
+"""Everything that the ways in can ask for."""
 
 import asyncio
 import logging
 import secrets
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import AsyncExitStack
 from typing import Any, Self
 
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
 from triage.engine.desk import Desk
-from triage.engine.graph import Team
 from triage.engine.memory import Memory
 from triage.engine.messages import Listener, Message, Reply, causes
-from triage.engine.models.llm import Llm
-from triage.engine.models.provider import Provider
-from triage.engine.sessions import history, memories, store
-from triage.engine.sessions.database import connect
-from triage.engine.sessions.locks import Locks
-from triage.engine.tracing.record import record_traces
+from triage.engine.models.nested import serve_nested_runs
+from triage.engine.parts import Parts
+from triage.engine.sessions import history, log, memories, store
+from triage.engine.tracing.provider import record_traces
 from triage.engine.turn import take_turn
-from triage.errors import InvalidInput, NotFound, TriageError, Unavailable
-from triage.settings import Settings, load_settings
+from triage.errors import InvalidInput, NotFound, Unavailable
+from triage.settings import Settings
 
 logger = logging.getLogger(__name__)
 
+DAY = 86_400
 
-class Engine:
+
+class Engine(Parts):
     """`async with Engine(desks) as engine:` opens the store. The first desk is the default."""
 
     def __init__(self, desks: Iterable[Desk[Any]], settings: Settings | None = None) -> None:
-        self.settings = settings or load_settings()
-        self.desks = {desk.key: desk for desk in desks}
-        self.default_desk = next(iter(self.desks))
-        self.database = connect(self.settings.database_url)
-        self.locks = Locks(self.database, patience=max(60, 2 * self.settings.turn_timeout))
-        self.llm = Llm(Provider(self.settings)) if self.settings.uses_llm else None
-        self._teams = {key: Team(desk) for key, desk in self.desks.items()}
+        super().__init__(desks, settings)
+        self._open = AsyncExitStack()
         self._chores: list[asyncio.Task[None]] = []
         self._in_flight = 0
 
     async def __aenter__(self) -> Self:
         record_traces(self.settings)
-        try:
+        serve_nested_runs()
+        async with AsyncExitStack() as opening:
+            opening.push_async_callback(self.database.close)
+            opening.push_async_callback(self.models.close)
             await self.database.migrate()
-        except TriageError:
-            await self._close()
-            raise
+            for graph in self.graphs.values():
+                await opening.enter_async_context(graph.opened())
+            self._open = opening.pop_all()
         self._chores = [asyncio.create_task(chore) for chore in (self.locks.keep_renewing(), self._expire())]
         return self
 
@@ -57,21 +55,7 @@ class Engine:
         for chore in self._chores:
             chore.cancel()
         await asyncio.wait(self._chores)
-        await self._close()
-
-    async def _close(self) -> None:
-        if self.llm:
-            await self.llm.provider.close()
-        await self.database.close()
-
-    @property
-    def model_name(self) -> str:
-        return self.llm.provider.name if self.llm else "builtin"
-
-    def team(self, desk: str) -> Team:
-        if desk not in self._teams:
-            raise NotFound(f"No desk {desk!r}; there are {', '.join(self._teams)}.", code="unknown_desk")
-        return self._teams[desk]
+        await self._open.aclose()
 
     async def chat(self, message: str | Message, *, listener: Listener | None = None, **fields: Any) -> Reply:
         """Take one turn. `fields` are the other fields of a `Message`, such as `session_id` and `desk`."""
@@ -87,8 +71,36 @@ class Engine:
         finally:
             self._in_flight -= 1
 
+    async def start_session(self, desk: str | None = None, user: Mapping[str, Any] | None = None) -> str:
+        """An empty session, for the `user` whom the caller vouches for. Gives its id."""
+        session = store.Session(self.graph(desk or self.default_desk).desk.key)
+        if user is not None:
+            if not isinstance(user.get("id"), str | int) or user["id"] == "":
+                raise InvalidInput("user.id: it must be a text or a whole number")
+            session.user_id, session.user_data = str(user["id"]), dict(user)
+        await self.database.write(lambda c: store.save(c, session))
+        return session.id
+
+    async def has_user(self, session_id: str) -> bool:
+        try:
+            return (await self.database.write(lambda c: store.load(c, session_id))).user_id is not None
+        except NotFound:
+            return False
+
+    async def erase_user(self, user_id: str) -> dict[str, Any]:
+        """Erase a known user's sessions, traces and memories."""
+
+        def erase(connection: Connection) -> dict[str, Any]:
+            session_ids = store.of_user(connection, user_id)
+            for session_id in session_ids:
+                store.erase(connection, session_id)
+            erased = {"sessions": len(session_ids), "memories": memories.erase_of_user(connection, user_id)}
+            return {"status": "erased", **erased}
+
+        return await self.database.write(erase)
+
     async def session(self, session_id: str) -> dict[str, Any]:
-        return await self.database.read(lambda c: history.conversation(c, session_id))
+        return await self.database.read(lambda c: log.conversation(c, session_id))
 
     async def trace(self, session_id: str) -> dict[str, Any]:
         def turns(connection: Connection) -> dict[str, Any]:
@@ -98,10 +110,11 @@ class Engine:
         return await self.database.read(turns)
 
     async def reset(self, session_id: str) -> dict[str, Any]:
-        """Erase a session with its traces, and start an empty one at the same desk."""
+        """Erase a session with its traces, and start an empty one at the same desk, for the same user."""
 
         def start_over(connection: Connection) -> dict[str, Any]:
-            fresh = store.Session(store.load(connection, session_id).desk)
+            old = store.load(connection, session_id)
+            fresh = store.Session(old.desk, user_id=old.user_id, user_data=old.user_data)
             _, messages = store.erase(connection, session_id)
             store.save(connection, fresh)
             return {"status": "reset", "session_id": fresh.id, "cleared_messages": messages}
@@ -128,7 +141,7 @@ class Engine:
             pass
 
     async def create_memory(self, desk: str, values: Mapping[str, Any]) -> dict[str, Any]:
-        memory = Memory(self.team(desk).desk.memory)
+        memory = Memory(self.graph(desk).desk.memory)
         memory.remember(values)
         await self.database.write(lambda c: memories.save(c, desk, memory))
         return {"memory_id": memory.id, "desk": desk, "values": memory.values}
@@ -138,10 +151,10 @@ class Engine:
 
         def look(connection: Connection) -> dict[str, Any]:
             desk, stored = memories.load(connection, memory_id)
-            memory = Memory(self.team(desk).desk.memory, memory_id, stored)
+            memory = Memory(self.graph(desk).desk.memory, memory_id, stored)
             if changes:
                 memory.remember(changes)
-                memories.save(connection, desk, memory)
+            memories.save(connection, desk, memory)
             return {"memory_id": memory_id, "desk": desk, "values": memory.values}
 
         return await self.database.write(look)
@@ -154,10 +167,16 @@ class Engine:
         await self.database.write(erase)
 
     async def _expire(self) -> None:
-        lifetime = self.settings.session_days * 86_400
+        lifetime, memory_days = self.settings.session_days * DAY, self.settings.memory_days
+
+        def sweep(connection: Connection) -> int:
+            if memory_days:
+                memories.expire(connection, time.time() - memory_days * DAY)
+            return store.expire(connection, time.time() - lifetime)
+
         while True:
             try:
-                erased = await self.database.write(lambda c: store.expire(c, time.time() - lifetime))
+                erased = await self.database.write(sweep)
             except Unavailable as error:
                 logger.warning("Idle sessions were not erased. %s", error)
                 erased = 0

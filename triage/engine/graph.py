@@ -1,119 +1,187 @@
-"""A desk's specialists as SDK agents, joined by handoffs, and running them."""
+"""Running a desk's graph of SDK agents for one turn, ours or anyone's."""
 
-import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 from agents import (
     Agent,
-    Handoff,
+    InputGuardrailTripwireTriggered,
     MaxTurnsExceeded,
+    ModelBehaviorError,
+    OutputGuardrailTripwireTriggered,
     RunConfig,
     RunContextWrapper,
     RunHooks,
-    Runner,
     RunResult,
+    RunState,
     Tool,
+    ToolInputGuardrailTripwireTriggered,
+    ToolOutputGuardrailTripwireTriggered,
     UserError,
 )
+from agents.run import AgentRunner
+from pydantic_core import to_json, to_jsonable_python
 
-from triage.engine.context import Turn, current_turn
-from triage.engine.desk import Desk, Specialist, tool, worded
+from triage.engine import approvals
+from triage.engine.adopting import adopt
+from triage.engine.desk import Desk, NoState
 from triage.engine.models.chain import Chain
-from triage.engine.models.steps import StepModel, tool_name
-from triage.errors import TriageError
+from triage.engine.models.connecting import Models
+from triage.engine.models.items import for_history, from_user
+from triage.engine.models.nested import NestedModels
+from triage.engine.run import Run, Stop, current_run
+from triage.engine.sdk_agents import reachable
+from triage.engine.specialists import compile_specialists
+from triage.errors import ConfigError, TriageError, Unavailable
 
 STEP_LIMIT = 25
-Context = RunContextWrapper[Turn[Any]]
 
-_REASON = {
-    "type": "object",
-    "properties": {"reason": {"type": "string"}},
-    "required": ["reason"],
-    "additionalProperties": False,
-}
+_LATER_TRIPWIRES = (
+    OutputGuardrailTripwireTriggered,
+    ToolInputGuardrailTripwireTriggered,
+    ToolOutputGuardrailTripwireTriggered,
+)
 
 
-class Team:
-    def __init__(self, desk: Desk[Any]) -> None:
+class Graph:
+    def __init__(self, desk: Desk[Any], models: Models) -> None:
         self.desk = desk
-        self._specialists = {specialist.key: specialist for specialist in desk.agents}
-        self._agents = {key: self._agent(specialist) for key, specialist in self._specialists.items()}
-        for key, specialist in self._specialists.items():
-            targets = self._specialists if specialist.handoffs is None else specialist.handoffs
-            self._agents[key].handoffs = [self._handoff(to) for to in dict.fromkeys(targets) if to != key]
+        self.nested_models = NestedModels(models)
+        originals = reachable(desk.front) if desk.front else compile_specialists(desk, self._consult)
+        self._agents = adopt(desk, originals, models)
+        self.has_llm = any(models.of(agent.model)[0] for agent in originals.values())
         self._config = RunConfig(
             workflow_name=desk.key,
+            model_provider=self.nested_models,
             tool_name_collision_policy="error",
             trace_include_sensitive_data=True,
             tracing={"include_task_and_turn_spans": False},
         )
 
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        servers = [server for agent in self._agents.values() for server in _mcp_servers(agent, set())]
+        async with self.desk.lifespan(), _connected(servers, self.desk.key):
+            yield
+
     def resume_at(self, last_agent: str | None) -> str:
         """A new session starts at the front desk, and so does one whose agent was since removed."""
         return last_agent if last_agent in self._agents else self.desk.agents[0].key
 
-    async def run(self, turn: Turn[Any], agent: Agent[Turn[Any]] | None = None) -> RunResult:
-        """The Runner gets only the new message: the turn's chain decides what a provider is sent."""
+    async def answer(self, run: Run) -> str:
+        """Leaves the turn's history in `run.items`."""
+        if run.paused and not approvals.is_answered(run):
+            return approvals.ask_again(run)
+        turn = run.turn
+        paused, run.paused = run.paused, None
+        before = turn.agent, deepcopy(turn.state), deepcopy(turn.memory), replace(run.chain)
         try:
-            return await Runner.run(
-                agent or self._agents[turn.agent],
-                [{"role": "user", "content": turn.message}],
-                context=turn,
-                max_turns=STEP_LIMIT,
-                hooks=_Events(),
-                run_config=self._config,
+            front = self._agents[self.desk.agents[0].key]
+            given = await approvals.resume(run, paused, front, self._context(run)) if paused else turn.message
+            result = await self._run(run, self._agents[turn.agent], given)
+        except Stop as stop:
+            if stop.undo:
+                turn.agent, turn.state, turn.memory, run.chain = before
+                turn.handoffs.clear()
+                turn.data = turn.view = turn.question = run.notes = None
+                run.items = [] if stop.forget_message else [from_user(turn.message)]
+            if paused or not stop.undo:  # The provider's chain may end in a call that is never answered.
+                run.chain.restart()
+            turn.ai_generated = False
+            return stop.answer
+        if result.interruptions:
+            run.items = []
+            turn.ai_generated = False
+            return approvals.pause(run, result)
+        run.items = for_history(result.to_input_list(mode="normalized"))
+        return self._shown(run, result)
+
+    async def _run(self, run: Run, agent: Agent[Any], given: str | RunState[Any]) -> RunResult:
+        """The Runner gets only the new message: the run's chain decides what a provider is sent."""
+        context = self._context(run) if isinstance(given, str) else None
+        try:
+            return await AgentRunner().run(
+                agent, given, context=context, max_turns=STEP_LIMIT, hooks=_Events(), run_config=self._config
             )
+        except MaxTurnsExceeded as error:
+            run.turn.flag("step_limit")
+            raise Stop(run.text("step_limit"), undo=True) from error
+        except InputGuardrailTripwireTriggered as error:
+            run.turn.flag("guardrail")
+            raise Stop(run.text("refused"), undo=True, forget_message=True) from error
+        except _LATER_TRIPWIRES as error:
+            run.turn.flag("guardrail")
+            raise Stop(run.text("withheld"), undo=True) from error
+        except ModelBehaviorError as error:
+            raise Unavailable("The LLM's response can't be used.", code="provider_unavailable") from error
         except UserError as error:  # The SDK wraps whatever a tool raises.
-            raise error.__cause__ if isinstance(error.__cause__, TriageError) else error from None
+            if isinstance(cause := error.__cause__, TriageError | Stop):
+                raise cause from cause.__cause__
+            raise
 
-    def _agent(self, specialist: Specialist) -> Agent[Turn[Any]]:
-        return Agent(
-            name=specialist.key,
-            instructions=specialist.instructions,
-            tools=[*specialist.tools, *map(self._consult, specialist.consults)],
-            model=StepModel(specialist),
-        )
+    def _context(self, run: Run) -> object:
+        if self.desk.front is None:
+            return run.turn
+        return None if isinstance(run.turn.state, NoState) else run.turn.state
 
-    def _handoff(self, to: str) -> Handoff[Turn[Any], Any]:
-        async def hand_over(context: Context, arguments: str) -> Agent[Turn[Any]]:
-            turn = context.context
-            handoff = {"from": turn.agent, "to": to, "reason": str(json.loads(arguments).get("reason") or "")}
-            turn.handoffs.append(handoff)
-            turn.agent = to
-            turn.emit("handoff", {"from": handoff["from"], "to": to})
-            return self._agents[to]
+    def _shown(self, run: Run, result: RunResult) -> str:
+        """The final output. On a desk of specialists, what was said beside tool calls comes before it."""
+        final = result.final_output
+        if not isinstance(final, str):
+            run.turn.data = to_jsonable_python(final, fallback=str)
+            return to_json(run.turn.data).decode()
+        if self.desk.front or not self.desk.stream_text:
+            return final
+        run.turn.ai_generated = any(is_the_llms for _, is_the_llms in run.said)
+        return "\n\n".join(dict.fromkeys(text for text, _ in run.said))
 
-        return Handoff(tool_name("transfer_to", to), self._describe(to), _REASON, hand_over, agent_name=to)
-
-    def _consult(self, key: str) -> Tool:
-        async def consult(context: Context, question: str) -> str:
-            # The consulted agent sees only the question, on a chain of its own.
-            aside = replace(
-                context.context, agent=key, message=question, chain=Chain(), results={}, listener=None
-            )
-            current_turn.set(aside)  # Each tool call runs in its own task, so the lead's turn is untouched.
+    async def _consult(self, key: str, question: str) -> str:
+        """The consulted agent sees only the question, on a chain of its own."""
+        run = current_run.get()
+        turn = replace(run.turn, agent=key, message=question, results={})
+        aside = replace(run, turn=turn, chain=Chain(), listener=None, notes=None, said=[], is_aside=True)
+        with aside.as_current():
             try:
-                return str((await self.run(aside, self._agents[key].clone(handoffs=[]))).final_output)
-            except MaxTurnsExceeded:
-                aside.flag("step_limit")
-                return f"Error: {key} ran out of steps without an answer."
-
-        consulting = tool(consult)
-        consulting.name = tool_name("ask", key)
-        consulting.description = f"Ask a self-contained question of {self._describe(key)}"
-        return consulting
-
-    def _describe(self, key: str) -> str:
-        specialist = self._specialists[key]
-        return f"{worded(specialist.name, 'en') or key}: {specialist.description}"
+                result = await self._run(aside, self._agents[key].clone(handoffs=[]), question)
+            except Stop:
+                return f"Error: {key} could give no answer."
+        return str(result.final_output)
 
 
-class _Events(RunHooks[Turn[Any]]):
-    async def on_tool_start(self, context: Context, agent: Agent[Turn[Any]], tool: Tool) -> None:
-        context.context.emit("tool", {"agent": agent.name, "name": tool.name})
+class _Events(RunHooks[Any]):
+    async def on_tool_start(self, context: RunContextWrapper[Any], agent: Agent[Any], tool: Tool) -> None:
+        current_run.get().emit("tool", {"agent": agent.name, "name": tool.name})
 
     async def on_tool_end(
-        self, context: Context, agent: Agent[Turn[Any]], tool: Tool, result: object
+        self, context: RunContextWrapper[Any], agent: Agent[Any], tool: Tool, result: object
     ) -> None:
-        context.context.results[tool.name] = result
+        current_run.get().turn.results[tool.name] = result
+
+
+def _mcp_servers(agent: Agent[Any], seen: set[int]) -> list[Any]:
+    """Its own, and those of the agents that it uses as tools."""
+    servers = list(agent.mcp_servers)
+    for tool in agent.tools:
+        if (inner := getattr(tool, "_agent_instance", None)) and id(inner) not in seen:
+            seen.add(id(inner))
+            servers += _mcp_servers(inner, seen)
+    return servers
+
+
+@asynccontextmanager
+async def _connected(servers: list[Any], desk: str) -> AsyncIterator[None]:
+    """A server that the host program has connected stays its own."""
+    waiting = [server for server in servers if getattr(server, "session", None) is None]
+    if not waiting:
+        yield
+        return
+    from agents.mcp import MCPServerManager  # Slow to import.
+
+    # In parallel, each server has a task of its own, so it needn't be closed by the task that opened it.
+    async with MCPServerManager(waiting, connect_in_parallel=True, connect_timeout_seconds=30) as manager:
+        for server in manager.failed_servers:
+            raise ConfigError(f"desk {desk}: the MCP server {server.name} can't be reached")
+        yield

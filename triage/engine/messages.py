@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from triage.texts import Language
 
 MAX_MESSAGE_LENGTH = 4_000
+MAX_SUGGESTIONS = 4
 
 Id = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 Listener = Callable[[str, dict[str, Any]], None]
@@ -21,6 +22,9 @@ class Message(BaseModel):
     request_id: Annotated[Id, Field(min_length=16)] | None = None
     memory_id: Id | None = None
     language: Language | None = Field(None, description="Used while the user's words don't tell.")
+    answer_in: Language | None = Field(None, description="The user chose it, so it wins over their words.")
+    set: dict[str, Any] | None = Field(None, description="Typed changes; `message` is then not read.")
+    question_id: Id | None = Field(None, description="The question that this message answers.")
 
     @field_validator("message")
     @classmethod
@@ -42,6 +46,12 @@ class Usage(BaseModel):
     model_requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+
+    def add(self, input_tokens: int = 0, output_tokens: int = 0, cached_tokens: int = 0) -> None:
+        self.input_tokens += input_tokens
+        self.output_tokens += output_tokens
+        self.cached_tokens += cached_tokens
 
 
 class Reply(BaseModel):
@@ -61,6 +71,9 @@ class Reply(BaseModel):
     ai_generated: bool = Field(description="An LLM wrote the answer, so label it as such.")
     language: Language
     previous_response_id: str | None
+    unused: list[str] = Field([], description="The parts of the message that the desk could not use.")
+    suggestions: list[str] = Field([], description="Messages that the user may send next.")
+    with_person: bool = Field(False, description="A person has the conversation, or it waits for one.")
 
 
 def causes(error: ValidationError) -> str:

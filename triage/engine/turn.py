@@ -1,181 +1,132 @@
 """One turn: lock the session, load it, run its last agent, commit once."""
 
-from __future__ import annotations
-
 import asyncio
-import hashlib
-import logging
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from agents import MaxTurnsExceeded, custom_span, trace
-from pydantic import BaseModel, ValidationError
+from agents import custom_span, trace
 from sqlalchemy import Connection
 
-from triage.engine.context import Turn, current_turn
-from triage.engine.graph import Team
-from triage.engine.memory import Memory
-from triage.engine.messages import Listener, Message, Reply
-from triage.engine.models.chain import Chain, plain
-from triage.engine.sessions import memories, store
+from triage.engine import loading, states
+from triage.engine.graph import Graph
+from triage.engine.messages import MAX_SUGGESTIONS, Listener, Message, Reply
+from triage.engine.models.items import Item, from_user
+from triage.engine.parts import Parts
+from triage.engine.people import handover
+from triage.engine.run import Run
+from triage.engine.sessions import log, memories, store
 from triage.engine.sessions.locks import Lease
 from triage.engine.sessions.store import Session
 from triage.engine.tracing.record import Recording
-from triage.errors import InvalidInput, TriageError, Unavailable
-from triage.language.detect import detect_language
-from triage.language.masking import mask
-
-if TYPE_CHECKING:
-    from triage.engine.engine import Engine
-
-logger = logging.getLogger(__name__)
+from triage.errors import TriageError, Unavailable
+from triage.language.person import asks_for_a_person
 
 STUCK_TOOL_GRACE = 5.0
 
 
-async def take_turn(engine: Engine, message: Message, listener: Listener | None) -> Reply:
-    message = message.model_copy(update={"message": mask(message.message)})
-    request_key = _digest(message.request_id) if message.request_id else None
+async def take_turn(parts: Parts, message: Message, listener: Listener | None) -> Reply:
+    request_key = loading.digest(message.request_id) if message.request_id else None
     lock = message.session_id or request_key
 
-    async with engine.locks.hold(lock, lambda c: _load(c, engine, message, request_key)) as (lease, loaded):
+    async with parts.locks.hold(lock, lambda c: loading.load(c, parts, message, request_key)) as (
+        lease,
+        loaded,
+    ):
         if isinstance(loaded, Reply):
             if listener:
                 listener("delta", {"text": loaded.answer})
             return loaded
-        session, memory = loaded
-        team = engine.team(session.desk)
-        turn = _begin(engine, team, session, memory, message, listener)
-        recording = Recording(turn)
+        session = loaded.session
+        graph = await parts.refreshed_graph(session.desk)
+        run = loading.begin(parts, graph, loaded, message, listener)
+        recording = Recording(run)
         try:
-            reply = _reply(turn, session, await _answer(team, turn))
+            answer, facts = await _answer(graph, run, session)
+            entries = _log_entries(run, session, answer)
+            reply = _reply(run, session, answer, facts)
         except Exception as error:
-            await _keep_the_trace(engine, lease, session, turn, recording.close(error))
+            await _keep_the_trace(parts, lease, session, run, recording.failed(error))
+            if run.turn.has_begun_effect:
+                detail = "The turn failed after an action was begun, so it may have been carried out."
+                raise Unavailable(detail, code="outcome_unknown") from error
             raise
-        record = recording.close(reply.answer)
-        await engine.database.write(lambda c: _commit(c, lease, session, turn, record, reply, request_key))
+        record = recording.answered(reply.state)
+        await parts.database.write(
+            lambda c: _commit(c, lease, session, run, entries, record, reply, request_key)
+        )
         lease.spent = True
 
-    turn.show(reply.answer)
+    run.show(reply.answer)
     return reply
 
 
-def _load(
-    connection: Connection, engine: Engine, message: Message, request_key: str | None
-) -> Reply | tuple[Session, Memory]:
-    """The stored reply if this request was already answered, else the session and its user's memory."""
-    if request_key and (reply := store.stored_reply(connection, request_key, message)):
-        return reply
-    session = (
-        store.load(connection, message.session_id) if message.session_id else Session(engine.default_desk)
-    )
-    if message.desk and message.desk != session.desk:
-        engine.team(message.desk)
-        if session.message_count:
-            raise InvalidInput(f"desk: this session belongs to {session.desk}.", code="wrong_desk")
-        session.desk = message.desk
-    if session.message_count >= 2 * engine.settings.max_turns:
-        limit = engine.settings.max_turns
-        raise InvalidInput(f"This session has had its {limit} turns: start a new one.", code="session_full")
-    return session, _load_memory(connection, engine, session, message.memory_id)
-
-
-def _load_memory(connection: Connection, engine: Engine, session: Session, named_id: str | None) -> Memory:
-    schema, memory_id = engine.team(session.desk).desk.memory, named_id or session.memory_id
-    # A memory that the caller names must exist; the session's own may have been erased since.
-    found = (memories.load if named_id else memories.find)(connection, memory_id) if memory_id else None
-    if found and found[0] != session.desk:
-        raise InvalidInput(f"memory_id: it belongs to the {found[0]} desk.", code="wrong_desk")
-    return Memory(schema, memory_id, found[1]) if found else Memory(schema)
-
-
-def _begin(
-    engine: Engine, team: Team, session: Session, memory: Memory, message: Message, listener: Listener | None
-) -> Turn[Any]:
-    timeout = engine.settings.turn_timeout
-    return Turn(
-        desk=team.desk,
-        settings=engine.settings,
-        today=engine.settings.date(),
-        message=message.message,
-        language=detect_language(message.message) or session.language or message.language or "ko",
-        state=_restored(team.desk.state, session.state),
-        memory=memory,
-        agent=team.resume_at(session.last_agent),
-        is_first=session.message_count == 0,
-        label=session.id[:8],
-        chain=Chain(session.transcript, session.previous_response_id, session.seen),
-        llm=engine.llm,
-        # The LLM's time ends early enough for the built-in model to finish the turn.
-        deadline=asyncio.get_running_loop().time() + timeout - min(3.0, timeout / 4),
-        listener=listener,
-    )
-
-
-def _restored(kind: type[BaseModel], stored: dict[str, Any]) -> BaseModel:
-    """A desk's state type may have changed since the last turn: what no longer fits is dropped."""
+async def _answer(graph: Graph, run: Run, session: Session) -> tuple[str, list[str]]:
+    """The answer, and the facts to show beside it. Both are empty while a person has the conversation."""
+    turn = run.turn
+    if session.waiting_since:
+        run.items = [from_user(turn.message)]
+        return "", []
     try:
-        return kind.model_validate(stored)
-    except ValidationError as error:
-        unfit = {problem["loc"][0] for problem in error.errors() if problem["loc"]} & stored.keys()
-        logger.warning("A stored state no longer fits its desk. Dropped: %s", sorted(unfit or stored))
-        return _restored(kind, {key: stored[key] for key in stored.keys() - unfit}) if unfit else kind()
-
-
-async def _answer(team: Team, turn: Turn[Any]) -> str:
-    outer = current_turn.set(turn)
-    try:
-        async with asyncio.timeout_at(turn.deadline + STUCK_TOOL_GRACE):
-            with trace(turn.desk.key, group_id=turn.label):
+        async with asyncio.timeout_at(run.deadline + STUCK_TOOL_GRACE):
+            with run.as_current(), trace(turn.desk.key, group_id=turn.session_label):
                 if turn.memory.id:
                     with custom_span("load_memory", turn.memory.values):
                         pass
                 await turn.desk.begin(turn)
-                return turn.desk.finish(turn, await _run_agents(team, turn))
+                return await _who_answers(graph, run, session), turn.desk.facts(turn)
     except TimeoutError as error:
         raise Unavailable("The turn took longer than TRIAGE_TURN_TIMEOUT.", code="turn_timeout") from error
-    finally:
-        current_turn.reset(outer)
 
 
-async def _run_agents(team: Team, turn: Turn[Any]) -> str:
-    agent, state, memory = turn.agent, turn.state.model_copy(deep=True), replace(turn.memory, changes={})
-    try:
-        items = plain((await team.run(turn)).to_input_list())
-    except MaxTurnsExceeded:
-        # Half-done work is dropped, and so is the provider's chain, which ends in an unanswered call.
-        turn.flag("step_limit")
-        turn.agent, turn.state, turn.memory = agent, state, memory
-        turn.data, turn.view, turn.ai_generated = None, None, False
-        turn.chain.restart()
-        items = [
-            {"role": "user", "content": turn.message},
-            {"role": "assistant", "content": turn.stock_text("step_limit")},
-        ]
-    turn.chain.items += items
-    turn.chain.fit(turn.settings.context_tokens)
-    return str(items[-1]["content"])
+async def _who_answers(graph: Graph, run: Run, session: Session) -> str:
+    turn, desk = run.turn, graph.desk
+    wants_person = turn.set is None and not turn.is_choice and asks_for_a_person(turn.message)
+    if wants_person and desk.intercept(turn) is None:  # An emergency is answered first.
+        turn.state, turn.question = states.restore(desk.state, session.state), turn.asked
+        run.items = [] if run.paused and not turn.settings.staffed else [from_user(turn.message)]
+        answer = handover.hand_over(run, session, "asked")
+        return answer if desk.stream_text else desk.finish(turn, answer)
+    answer = desk.finish(turn, await graph.answer(run))
+    if wants_person:
+        return f"{answer}\n\n{handover.hand_over(run, session, 'asked')}"
+    return handover.after_the_agents(run, session, answer)
 
 
-def _reply(turn: Turn[Any], session: Session, answer: str) -> Reply:
+def _log_entries(run: Run, session: Session, answer: str) -> list[log.Entry]:
+    """A paused run keeps its own history, and a refused message has none."""
+    items: list[Item] = []
+    run.chain.fit(run.turn.settings.context_tokens)
+    if run.items:
+        items = run.chain.settle([*(run.notes or []), *run.items], answer)
+    said = log.Entry(role="user", author=session.user_id, text=run.turn.message)
+    if not answer and session.waiting_since:
+        return [replace(said, items=items)]
+    return [said, log.Entry(role="assistant", author=run.turn.agent, text=answer, items=items)]
+
+
+def _reply(run: Run, session: Session, answer: str, facts: list[str]) -> Reply:
+    turn, with_person = run.turn, session.waiting_since is not None
     return Reply(
         answer=answer,
         session_id=session.id,
         memory_id=turn.memory.id,
-        message_count=session.message_count + 2,
+        message_count=session.message_count + (1 if with_person and not answer else 2),
         agent=turn.agent,
         handoffs=[{"from": handoff["from"], "to": handoff["to"]} for handoff in turn.handoffs],
         question=turn.question,
-        state=turn.state.model_dump(mode="json"),
-        facts=turn.desk.facts(turn),
+        suggestions=turn.suggestions[:MAX_SUGGESTIONS],
+        unused=turn.unused,
+        with_person=with_person,
+        state=states.dump(turn.state),
+        facts=facts,
         data=turn.data,
         view=turn.view,
-        usage=turn.usage,
+        usage=run.usage,
         degraded="degraded" in turn.flags,
         ai_generated=turn.ai_generated,
         language=turn.language,
-        previous_response_id=turn.chain.response_id,
+        previous_response_id=run.chain.response_id,
     )
 
 
@@ -183,39 +134,49 @@ def _commit(
     connection: Connection,
     lease: Lease,
     session: Session,
-    turn: Turn[Any],
+    run: Run,
+    entries: list[log.Entry],
     record: dict[str, Any],
     reply: Reply,
     request_key: str | None,
 ) -> None:
+    store.release_or_fail(connection, lease, session)
+    log.append(connection, session, entries)
+    store.save(connection, _after(session, run, reply))
+    store.add_turn(connection, session, run.turn.message, record, reply, request_key)
+    memories.save(connection, session.desk, run.turn.memory, session.user_id)
+
+
+def _after(session: Session, run: Run, reply: Reply) -> Session:
     after = replace(
         session,
-        language=turn.language,
-        last_agent=turn.agent,
+        language=reply.language,
+        last_agent=reply.agent,
         state=reply.state,
-        transcript=turn.chain.items,
-        previous_response_id=turn.chain.response_id,
-        seen=turn.chain.seen,
-        memory_id=turn.memory.id,
+        question=reply.question.model_dump() if reply.question else None,
+        suggestions=reply.suggestions,
+        paused=run.paused,
+        previous_response_id=run.chain.response_id,
+        seen=run.chain.seen,
+        memory_id=reply.memory_id,
         message_count=reply.message_count,
+        unsettled_effect=None if "human_requested" not in run.turn.flags else session.unsettled_effect,
     )
-    store.release_or_fail(connection, lease, session)
-    store.save(connection, after)
-    store.add_turn(connection, session, turn.message, record, reply, request_key)
-    memories.save(connection, session.desk, turn.memory)
+    if run.chain.is_rewritten:
+        after.prelude, after.prelude_covers = run.chain.items, session.message_count
+    is_in_doubt = run.tool_failed or "outcome_unknown" in run.turn.flags
+    if run.turn._effects.key_was_read and not is_in_doubt:
+        after.effect_key = loading.digest(str(session.effect_key))
+    return after
 
 
 async def _keep_the_trace(
-    engine: Engine, lease: Lease, session: Session, turn: Turn[Any], record: dict[str, Any]
+    parts: Parts, lease: Lease, session: Session, run: Run, record: dict[str, Any]
 ) -> None:
     def add(connection: Connection) -> None:
         store.release_or_fail(connection, lease, session)
-        store.add_turn(connection, session, turn.message, record)
+        store.add_turn(connection, session, run.turn.message, record)
 
     with suppress(TriageError):  # The caller needs the turn's own error, not this one.
-        await engine.database.write(add)
+        await parts.database.write(add)
         lease.spent = True
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -4,14 +4,21 @@ from collections.abc import Iterator, Set
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from triage.language import arithmetic
 from triage.language.amounts import DIGITS, ENGLISH, Amount, find_amounts, find_rates, last_place, number
+from triage.language.arithmetic import Numbers
 from triage.language.text import blank, normalize, rx
+
+NEARBY = 200
+"""How many characters before a sentence count as beside it."""
 
 _DATE = r"(?<!\d)(?:19|20)\d\d[-./]\s?\d{1,2}(?:[-./]\s?\d{1,2})?(?!\d)"
 _RATE_FIELD = (
     rf"""(?:rate|percent|bonus|base|points)[a-z_]{{0,20}}["']?\s?[:=]\s?(?:decimal\()?["']?({DIGITS})"""
 )
 _COUNT_FIELD = r"""(?:months?|days?|accounts|count|age|years?|\bid|_id)["']?\s?[:=]\s?["']?\d+"""
+_COUNT = r"(?<![\d.,])\d{1,3}(?![\d%십백천만억조]|[.,]\d|\s?(?:%|원|퍼|프로|percent|won))"
+_POINTS = r"%\s?p|포인트|point"
 _HEDGE = r"(?:약|대략|거의|about|around|roughly|nearly|almost|approximately|approx\.?|~)\s?(?:연\s?)?$"
 _HEDGE_AFTER = r"\s?(?:정도|가량|쯤|남짓|안팎|내외|대|or\sso)"
 _NUMERAL = rf"[\d십백천만억조%퍼]|프로|{ENGLISH}|hundred|thousand|grand|[mb]il|trillion|\ba\s[kmb]\w{{0,2}}\b"
@@ -19,12 +26,13 @@ _MONEY_WORD = r"(?:이자|금액|수익|세후|세전|interest|earn|net|gross)[^
 
 
 class Figure(NamedTuple):
-    kind: Literal["money", "rate"]
+    kind: Literal["money", "rate", "count"]
     value: Decimal
 
 
 def numbers_in(text: str) -> set[Figure]:
-    """What a trusted text, prose or JSON, offers. Dates, periods and counts offer nothing."""
+    """What a trusted text, prose or JSON, offers. Periods and counts serve only for arithmetic."""
+    counts = {Figure("count", count) for count in _counts(rx(_DATE).sub(" ", _plain(text)))}
     text = rx(rf"{_DATE}|{_COUNT_FIELD}").sub(" ", _plain(text.replace("\\n", " ")))
     known = {Figure("rate", number(field[1])) for field in rx(_RATE_FIELD).finditer(text)}
     known |= {Figure("rate", rate.value) for rate in find_rates(text)}
@@ -33,19 +41,51 @@ def numbers_in(text: str) -> set[Figure]:
         known.add(Figure("money", value))
         if amount.form == "bare" and amount.step < 1:
             known.add(Figure("rate", value))
-    return known
+    return known | counts
 
 
-def unsupported(text: str, known: Set[Figure]) -> list[str]:
-    """The sums and rates in `text` that are neither known nor a known one rounded or cut as shown."""
+def unsupported(text: str, known: Set[Figure], earlier: str = "") -> list[str]:
+    """The sums and rates in `text` that aren't known, a known one rounded, or plain arithmetic on known ones.
+
+    `earlier` is what has passed of the same answer.
+    """
     text = _plain(text)
     if not rx(_NUMERAL).search(text):
         return []
-    return [
-        text[start:end]
+    known = {*known, *numbers_in(earlier)} if earlier else set(known)
+    doubtful = [
+        (start, end, shown)
         for start, end, shown, step in sorted(_figures(text))
         if not _supported(shown, step, _is_hedged(text, start, end), known)
     ]
+    if not (doubtful and known):
+        return [text[start:end] for start, end, _ in doubtful]
+    beside = numbers_in(f"{earlier[-NEARBY:]} {text}")
+    failed = []
+    for start, end, shown in doubtful:
+        is_gap = bool(rx(_POINTS).search(text, start, end + 20))
+        if _follows(shown, _by_kind(known), _by_kind(beside - {shown}), is_gap=is_gap):
+            known.add(shown)
+        else:
+            failed.append(text[start:end])
+    return failed
+
+
+def _follows(shown: Figure, known: Numbers, beside: Numbers, is_gap: bool) -> bool:
+    if shown.kind == "money":
+        return arithmetic.gives_sum(shown.value, known, beside)
+    return arithmetic.gives_rate(shown.value, known, beside, is_gap)
+
+
+def _by_kind(figures: Set[Figure]) -> Numbers:
+    sums, rates, counts = (
+        {f.value for f in figures if f.kind == kind} for kind in ("money", "rate", "count")
+    )
+    return Numbers(sums=sums - counts, rates=rates, counts=counts)
+
+
+def _counts(text: str) -> set[Decimal]:
+    return {Decimal(found) for found in rx(_COUNT).findall(text)} - {Decimal(0)}
 
 
 def _plain(text: str) -> str:

@@ -21,7 +21,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from triage.engine.desk import Call, HandOff, Say, Step
-from triage.engine.models.chain import Item, tokens
+from triage.engine.models.items import Item, tokens
 from triage.engine.models.steps import step_item
 
 
@@ -187,6 +187,7 @@ def _response(response_id: str, model: str, seen: Seen, output: list[Item]) -> d
     usage = {"input_tokens": read, "output_tokens": tokens(output), "total_tokens": read + tokens(output)}
     details = {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
     head = {"id": response_id, "object": "response", "created_at": 0, "model": model, "status": "completed"}
+    head["previous_response_id"] = seen.body.get("previous_response_id")
     return head | {"output": [wire(item) for item in output], "usage": usage | details}
 
 

@@ -1,61 +1,93 @@
 """The provider's errors, sorted by what mends them."""
 
 import datetime as dt
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
-from typing import Literal
+from typing import Any, Literal
 
+import httpx2
 import openai
+from agents import AgentsException
 
-Kind = Literal["chain_lost", "cannot_chain", "too_long", "passing", "lasting"]
+Kind = Literal["rejected", "cannot_chain", "too_long", "filtered", "passing", "lasting"]
+
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|max_model_len|prompt is too long", re.IGNORECASE)
+_ROLES_REFUSED = re.compile(r"roles must|system message must", re.IGNORECASE)  # Local servers say it as 500.
+_SAFE_TO_LOG = re.compile(r"[\w.\[\]-]{1,60}", re.ASCII)
 
 
 class Fault(Exception):
     """Its text is safe to log: a provider's own message may quote the user or the key, so it is left out."""
 
-    def __init__(self, kind: Kind, cause: str, retry_after: float | None = None) -> None:
+    def __init__(self, kind: Kind, cause: str, status: int | None = None) -> None:
         super().__init__(cause)
         self.kind = kind
-        self.retry_after = retry_after
+        self.status = status
+        self.retry_after: float | None = None
 
 
-def from_exception(error: openai.APIError) -> Fault:
-    if isinstance(error, openai.APIConnectionError):
-        return Fault("passing", "no connection to the provider")
-    if not isinstance(error, openai.APIStatusError):  # Inside a stream an error has a code but no status.
-        return classify(None, error.code, error.param, error.message)
-    fault = classify(error.status_code, error.code, error.param, error.message)
-    fault.retry_after = _seconds(error.response.headers.get("retry-after"))
-    return fault
+def cut_off(reason: str | None) -> Fault:
+    if reason == "content_filter":
+        return Fault("filtered", "the provider's filter stopped the answer")
+    return Fault("lasting", "the answer was cut off at the provider's limit of tokens")
 
 
-def classify(status: int | None, code: str | None, param: str | None, message: str) -> Fault:
-    named = dict.fromkeys(str(part) for part in (status, code or "error") if part)  # llama.cpp's are equal.
-    cause = f"the provider answered {' '.join(named)}"
-    return Fault(_kind(status, code, param, message), cause)
+@contextmanager
+def as_faults() -> Iterator[None]:
+    try:
+        yield
+    except openai.APIConnectionError as error:
+        raise Fault("passing", "no connection to the provider") from error
+    except openai.APIStatusError as error:
+        fault = classify(error.status_code, _described(error))
+        fault.retry_after = _retry_after(error.response.headers)
+        raise fault from error
+    except openai.APIError as error:  # Inside a stream an error has no status.
+        raise classify(None, _described(error)) from error
+    except httpx2.TransportError as error:
+        raise Fault("passing", "the connection to the provider broke") from error
+    except (AgentsException, ValueError, TypeError, AttributeError, LookupError) as error:
+        # Bodies aren't validated, so a malformed one fails wherever it is first used.
+        raise Fault("lasting", f"the provider's response is unusable ({type(error).__name__})") from error
 
 
-def _kind(status: int | None, code: str | None, param: str | None, message: str) -> Kind:
-    if code == "previous_response_not_found":
-        return "chain_lost"
-    if param == "previous_response_id":  # One bad id, say from a former provider, mustn't end all chaining.
-        return "cannot_chain" if code == "unsupported_parameter" else "chain_lost"
-    if "previous_response_id" in message:
-        return "cannot_chain"
-    if code == "context_length_exceeded" or "context size" in message:  # The latter is llama.cpp's wording.
+def _described(error: openai.APIError) -> dict[str, Any]:
+    return {"code": error.code, "param": error.param, "message": error.message}
+
+
+def classify(status: int | None, error: Mapping[str, Any]) -> Fault:
+    code, param, message = (str(error.get(field) or "") for field in ("code", "param", "message"))
+    if code.isdecimal():  # Some servers give the status as the code.
+        status, code = status or int(code), ""
+    named = [str(part) for part in (status, code) if _SAFE_TO_LOG.fullmatch(str(part or ""))]
+    about = f" about {param}" if _SAFE_TO_LOG.fullmatch(param) else ""
+    cause = f"the provider answered {' '.join(named) or 'with an error'}{about}"
+    return Fault(_kind(status, code, param, message), cause, status)
+
+
+def _kind(status: int | None, code: str, param: str, message: str) -> Kind:
+    if code in ("content_filter", "content_policy_violation", "invalid_prompt"):
+        return "filtered"
+    if code == "context_length_exceeded" or _TOO_LONG.search(message):
         return "too_long"
-    if param and param.startswith("input"):
-        return "chain_lost"
-    if code == "insufficient_quota":
+    if code in ("insufficient_quota", "model_not_found", "DeploymentNotFound"):
         return "lasting"
+    if code == "unsupported_parameter" and param == "previous_response_id":
+        return "cannot_chain"
+    if "previous_response_id" in message and not (code or param):
+        return "cannot_chain"
+    if status in (400, 404, 422) or (status is None and param) or _ROLES_REFUSED.search(message):
+        return "rejected"
     return "passing" if status is None or status in (408, 409, 429) or status >= 500 else "lasting"
 
 
-def _seconds(retry_after: str | None) -> float | None:
-    if retry_after is None:
-        return None
-    if retry_after.replace(".", "", 1).isdecimal():
-        return float(retry_after)
-    try:
-        return max(0.0, (parsedate_to_datetime(retry_after) - dt.datetime.now(dt.UTC)).total_seconds())
-    except (ValueError, TypeError):
-        return None
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after"])
+    with suppress(KeyError, ValueError, TypeError):
+        return (parsedate_to_datetime(headers["retry-after"]) - dt.datetime.now(dt.UTC)).total_seconds()
+    return None

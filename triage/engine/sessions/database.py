@@ -1,6 +1,7 @@
 """Running one transaction on SQLite or PostgreSQL, and bringing the schema up to date."""
 
 import asyncio
+import logging
 import sqlite3
 import time
 from abc import ABC, abstractmethod
@@ -11,15 +12,31 @@ from typing import Any, TypeVar
 from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc, inspect, make_url, text
 
+from triage.engine.sessions.one_writer import OneWriter
 from triage.engine.sessions.schema import REVISION
 from triage.errors import ConfigError, Unavailable
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Work = Callable[[Connection], T]
 
 PATIENCE = 5.0
 """Seconds to wait for a locked or silent database."""
+MIGRATION_PATIENCE = 600.0
 CONNECTIONS = 10
+
+# asyncpg would send these to the server as settings, which it refuses.
+_LIBPQ_ONLY = (
+    "connect_timeout",
+    "channel_binding",
+    "gssencmode",
+    "keepalives",
+    "keepalives_idle",
+    "keepalives_interval",
+    "keepalives_count",
+    "fallback_application_name",
+)
 
 _OPTIONS: dict[str, Any] = {
     "hide_parameters": True,  # Errors would otherwise quote users' messages.
@@ -39,6 +56,10 @@ class Database(ABC):
     async def read(self, work: Work[T]) -> T:
         """Run queries that may take a while."""
         return await self.write(work)
+
+    async def check(self) -> None:
+        """Raises `Unavailable` if what is stored is damaged. It may read all of it."""
+        return None  # noqa: RET501 - a server looks after its own files
 
     @abstractmethod
     async def migrate(self) -> None: ...
@@ -76,15 +97,17 @@ class _Sqlite(Database):
         )
         event.listen(self._engine, "connect", _configure_sqlite)
         self._writer: Connection | None = None
+        self._one_writer = OneWriter(path)
 
-    async def write(self, work: Work[T]) -> T:
-        deadline = time.monotonic() + PATIENCE
+    async def write(self, work: Work[T], patience: float | None = None) -> T:
+        deadline = time.monotonic() + (patience or PATIENCE)
         while True:
             try:
-                self._writer = self._writer or self._engine.connect()
-                with self._writer.begin():
-                    self._writer.connection.cursor().execute("BEGIN IMMEDIATE")
-                    return work(self._writer)
+                with self._one_writer.held():
+                    self._writer = self._writer or self._engine.connect()
+                    with self._writer.begin():
+                        self._writer.connection.cursor().execute("BEGIN IMMEDIATE")
+                        return work(self._writer)
             except (exc.DBAPIError, sqlite3.Error) as error:
                 if "locked" not in str(error) or time.monotonic() > deadline:
                     raise _unavailable(error) from error
@@ -102,12 +125,18 @@ class _Sqlite(Database):
         except exc.DBAPIError as error:
             raise _unavailable(error) from error
 
+    async def check(self) -> None:
+        verdict = await self.read(lambda connection: connection.scalar(text("PRAGMA quick_check(1)")))
+        if verdict != "ok":
+            raise Unavailable("The database file is damaged: restore a backup.", code="store_unavailable")
+
     async def migrate(self) -> None:
-        await self.write(_upgrade)
+        await self.write(_upgrade, patience=MIGRATION_PATIENCE)
 
     async def close(self) -> None:
         if self._writer:
             self._writer.close()
+        self._one_writer.close()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
@@ -123,12 +152,13 @@ class _Postgres(Database):
         import asyncpg
         from sqlalchemy.ext.asyncio import create_async_engine
 
-        dsn = url.set(drivername="postgresql").render_as_string(hide_password=False)
-        # A frozen client's open transaction must not keep a session's lock row from the next holder.
-        limits = {"idle_in_transaction_session_timeout": f"{PATIENCE:.0f}s"}
+        if url.query.get("channel_binding") == "require":
+            logger.warning("channel_binding is ignored, since asyncpg lacks it. Use sslmode=verify-full.")
+        timeout = float(str(url.query.get("connect_timeout", 0))) or PATIENCE
+        dsn = url.set(drivername="postgresql").difference_update_query(_LIBPQ_ONLY)
         self._engine = create_async_engine(
             "postgresql+asyncpg://",
-            async_creator=lambda: asyncpg.connect(dsn, timeout=PATIENCE, server_settings=limits),
+            async_creator=lambda: asyncpg.connect(dsn.render_as_string(hide_password=False), timeout=timeout),
             pool_size=CONNECTIONS,
             max_overflow=0,
             pool_pre_ping=True,
@@ -138,14 +168,18 @@ class _Postgres(Database):
         self._free_connections = asyncio.Semaphore(CONNECTIONS)
         self._failing = False
 
-    async def write(self, work: Work[T]) -> T:
+    async def write(self, work: Work[T], patience: float | None = None) -> T:
         deadline = time.monotonic() + PATIENCE
+        # A frozen client's open transaction must not keep a session's lock row from the next holder.
+        # It is set in each transaction, since PgBouncer refuses it as a connection's setting.
+        idle_limit = f"SET LOCAL idle_in_transaction_session_timeout = '{patience or PATIENCE:.0f}s'"
         async with self._free_connections:
             # A long line is worth waiting in under load, but not while those ahead of it fail.
             if self._failing and time.monotonic() > deadline:
                 raise _unavailable(TimeoutError())
             try:
-                async with asyncio.timeout(2 * PATIENCE), self._engine.begin() as connection:
+                async with asyncio.timeout(patience or 2 * PATIENCE), self._engine.begin() as connection:
+                    await connection.exec_driver_sql(idle_limit)
                     result = await connection.run_sync(work)
             except self._failures as error:
                 self._failing = True
@@ -158,7 +192,7 @@ class _Postgres(Database):
             connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('triage migrations'))"))
             _upgrade(connection)
 
-        await self.write(one_server_at_a_time)
+        await self.write(one_server_at_a_time, patience=MIGRATION_PATIENCE)
 
     async def close(self) -> None:
         await self._engine.dispose()

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, MetaData, Table, Text
 
-REVISION = "0001"
+REVISION = "0002"
 metadata = MetaData()
 
 sessions = Table(
@@ -13,12 +13,35 @@ sessions = Table(
     Column("language", Text),
     Column("last_agent", Text),
     Column("state", JSON, nullable=False),
-    Column("transcript", JSON, nullable=False),
+    Column("prelude", JSON, nullable=False),
+    Column("prelude_covers", Integer, nullable=False, server_default="0"),
+    Column("question", JSON(none_as_null=True)),
+    Column("suggestions", JSON, nullable=False, server_default="[]"),
+    Column("paused", JSON(none_as_null=True)),
+    Column("user_id", Text, index=True),
+    Column("user_data", JSON(none_as_null=True)),
+    Column("effect_key", Text),
+    Column("unsettled_effect", Text),
+    Column("misses", Integer, nullable=False, server_default="0"),
+    Column("waiting_since", Double),
+    Column("waiting_reason", Text),
     Column("previous_response_id", Text),
     Column("seen", Integer, nullable=False),
     Column("memory_id", Text),
     Column("message_count", Integer, nullable=False),
     Column("updated_at", Double, nullable=False, index=True),
+)
+
+log = Table(
+    "log",
+    metadata,
+    Column("session_id", Text, primary_key=True),
+    Column("n", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("author", Text),
+    Column("text", Text, nullable=False),
+    Column("history", JSON, nullable=False),
 )
 
 # A failed turn has a trace but no reply, and a failed first turn has no session.
@@ -50,4 +73,6 @@ memories = Table(
     Column("id", Text, primary_key=True),
     Column("desk", Text, nullable=False),
     Column("content", JSON, nullable=False),
+    Column("user_id", Text, index=True),
+    Column("used_at", Double, nullable=False, server_default="0"),
 )

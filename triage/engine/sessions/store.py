@@ -9,8 +9,9 @@ from sqlalchemy import Connection, bindparam, delete, exc, func, insert, select,
 
 from triage.engine.messages import Message, Reply
 from triage.engine.sessions.locks import Lease
-from triage.engine.sessions.schema import locks, sessions, turns
+from triage.engine.sessions.schema import locks, log, sessions, turns
 from triage.errors import Busy, InvalidInput, NotFound
+from triage.language.masking import mask
 
 EXPIRY_BATCH = 200
 
@@ -27,11 +28,27 @@ class Session:
     language: Any = None
     last_agent: str | None = None
     state: dict[str, Any] = field(default_factory=dict)
-    transcript: list[dict[str, Any]] = field(default_factory=list)
+    question: dict[str, Any] | None = None
+    suggestions: list[str] = field(default_factory=list)
+    paused: dict[str, Any] | None = None
+    """A run that waits for the user to approve a tool."""
+    prelude: list[dict[str, Any]] = field(default_factory=list)
+    """What an LLM is given in place of the log's first `prelude_covers` entries, once they were too long."""
+    prelude_covers: int = 0
     previous_response_id: str | None = None
     seen: int = 0
     memory_id: str | None = None
     message_count: int = 0
+    """The number of the log's last entry."""
+    user_id: str | None = None
+    user_data: dict[str, Any] | None = None
+    effect_key: str | None = None
+    unsettled_effect: str | None = None
+    misses: int = 0
+    """How many messages in a row weren't understood."""
+    waiting_since: float | None = None
+    """When it was handed to a person. None while the agents have it."""
+    waiting_reason: str | None = None
     updated_at: float | None = None
     """None until it is stored."""
 
@@ -49,6 +66,14 @@ def save(connection: Connection, session: Session) -> None:
         connection.execute(_INSERT, row)
     elif connection.execute(_UPDATE, {"key": row.pop("id"), **row}).rowcount == 0:
         raise _no_session()
+
+
+def begin_effect(connection: Connection, session: Session, name: str) -> None:
+    connection.execute(update(sessions).where(sessions.c.id == session.id).values(unsettled_effect=name))
+
+
+def of_user(connection: Connection, user_id: str) -> list[str]:
+    return list(connection.scalars(select(sessions.c.id).where(sessions.c.user_id == user_id)))
 
 
 def release_or_fail(connection: Connection, lease: Lease, session: Session) -> None:
@@ -80,14 +105,15 @@ def stored_reply(connection: Connection, request_key: str, message: Message) -> 
         return None
     reply = Reply.model_validate(row.reply)
     same_session = reply.session_id == message.session_id if message.session_id else reply.message_count == 2
-    if row.message != message.message or message.desk not in (None, row.desk) or not same_session:
+    is_same_text = mask(row.message) == mask(message.message)  # Its desk may have masked less than this.
+    if not is_same_text or message.desk not in (None, row.desk) or not same_session:
         raise _request_id_reused()
     return reply
 
 
 def erase(connection: Connection, session_id: str | None) -> tuple[int, int]:
     """Erase one session, or all. Its lock goes first, so that a turn still running can't commit."""
-    for column in (locks.c.name, sessions.c.id, turns.c.session_id):
+    for column in (locks.c.name, sessions.c.id, log.c.session_id, turns.c.session_id):
         chosen = [] if session_id is None else [column == session_id]
         if column.table is sessions:
             erased = totals(connection, *chosen)
@@ -108,7 +134,8 @@ def expire(connection: Connection, before: float) -> int:
     idle = select(sessions.c.id).where(sessions.c.updated_at < before).limit(EXPIRY_BATCH)
     gone = delete(sessions).where(sessions.c.id.in_(idle), sessions.c.updated_at < before)
     ids = connection.scalars(gone.returning(sessions.c.id)).all()
-    connection.execute(delete(turns).where(turns.c.session_id.in_(ids)))
+    for table in (log, turns):
+        connection.execute(delete(table).where(table.c.session_id.in_(ids)))
     if len(ids) < EXPIRY_BATCH:
         connection.execute(delete(turns).where(turns.c.at < before, turns.c.reply.is_(None)))
         connection.execute(delete(locks).where(locks.c.expires_at < time.time() - 3600))
