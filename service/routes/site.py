@@ -28,7 +28,7 @@ async def widget() -> FileResponse:
 async def session_desk(session_id: str, request: Request) -> dict[str, Any]:
     """`GET /api/desks` with this session's desk alone, for a widget that has no API key."""
     session = await engine(request).session(session_id)
-    desk = engine(request).team(session["desk"]).desk
+    desk = (await engine(request).refreshed_graph(session["desk"])).desk
     return {"desks": [desk.describe()], "model": engine(request).model_name}
 
 

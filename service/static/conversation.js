@@ -53,7 +53,7 @@ export class Conversation {
   /** Shows what is new in a session as GET /api/sessions/ID gives it. */
   restore(session) {
     if (this.#leaving.signal.aborted || session.message_count < this.#log.count) return;
-    const news = session.messages.filter((message) => message.n > this.#log.count);
+    const news = session.log.filter((message) => message.n > this.#log.count);
     const reply = session.last_reply;
     const inFull = (message) =>
       message.n === reply?.message_count ? { ...asMessage(reply), ...message } : message;

@@ -15,6 +15,9 @@ import { drawWelcome } from "./welcome.js";
 /** The desks that bring parts of their own. */
 const EXTRAS = { parking: () => import("./parking/extras.js") };
 
+const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+const leftHere = history.state?.session;
+
 let service;
 let conversation;
 
@@ -40,8 +43,7 @@ async function load() {
 /** The widget goes on from page to page of its site, and Back returns to what was left. Else the user picks. */
 function sessionToCarryOver() {
   if (isEmbedded) return givenSession ?? recentAt(conversation.desk.key)[0]?.id;
-  const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
-  return cameBack && history.state?.session;
+  return cameBack && leftHere;
 }
 
 async function begin(desk, sessionId = null) {

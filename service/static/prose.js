@@ -4,7 +4,7 @@ import { h, marked, withWholeDates } from "./dom.js";
 
 // The page's only links go to http and https. An address ends before Hangul and closing punctuation.
 const ADDRESS = /(https?:\/\/[\w\-.~:/?#@!$&+,;=%]*[\w/=#])/;
-const CITATION = /\[([^[\]]+)\]\((https?:\/\/(?:[^\s()]|\([^\s()]*\))+)\)/;
+const CITATION = /\[((?:[^[\]]|\[[^[\]]*\])+)\]\((https?:\/\/(?:[^\s()]|\([^\s()]*\))+)\)/;
 const BOLD = /\*\*(.+?)\*\*/;
 const HEADING = /^#{1,6} /;
 

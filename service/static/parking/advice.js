@@ -53,12 +53,13 @@ function plans({ view, data, state, language }, conversation) {
     conversation,
     isDetailed: state?.output_format === "detailed",
   };
-  const all = data.plans.map((figures) => ({ ...view.plans[figures.kind], figures }));
-  const distinct = all.filter((plan) => !plan.same_as);
-  const leadingKind = view.plans[data.recommended].same_as ?? data.recommended;
-  const leading = data.reason === "stay" ? null : distinct.find((plan) => plan.figures.kind === leadingKind);
-  const others = distinct.filter((plan) => plan !== leading && !plan.remark);
-  const twins = all.filter((plan) => plan.same_as);
+  // The recommended plan may be a fourth one, which `data.plans` doesn't list.
+  const figuresOf = (key) => data.plans.find((figures) => figures.kind === key) ?? data.starred;
+  const all = Object.entries(view.plans).map(([key, words]) => ({ ...words, key, figures: figuresOf(key) }));
+  const recommended = all.find((plan) => plan.key === view.recommended);
+  const leading = recommended.steps.length > 0 ? recommended : null;
+  const others = all.filter((plan) => plan !== recommended && !plan.same_as && plan.steps.length > 0);
+  const twins = all.filter((plan) => plan.same_as && plan !== recommended);
   const twin = (plan) =>
     h("p", say("plan.same", { plan: plan.title, other: view.plans[plan.same_as].title }));
   return h(
@@ -79,7 +80,7 @@ function plans({ view, data, state, language }, conversation) {
 /** Without a plan, the advice is to stay. */
 function leadingCard(plan, context) {
   const { say, view, data, language } = context;
-  const badge = view.recommended && h("span.badge", say("plan.recommended"));
+  const badge = h("span.badge", say("plan.recommended"));
   const reasons = h(
     "ul.lines",
     view.reasons.map((line) => h("li", line)),
@@ -111,7 +112,7 @@ function otherPlan(plan, leading, context) {
   const gap = `${difference < 0 ? "−" : "+"}${won(Math.abs(difference), language)}`;
   const title = [h("strong", plan.title), h("b", plan.net), h("small", gap)];
   const onclick = () =>
-    context.conversation.send(say("plan.chosen", { plan: plan.title }), { plan: plan.figures.kind });
+    context.conversation.send(say("plan.chosen", { plan: plan.title }), { plan: plan.key });
   const choose = h("button.button.live", { onclick }, say("plan.choose"));
   return fold(title, [planFigures(plan, context), planBody(plan, context), choose]);
 }

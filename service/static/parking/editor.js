@@ -6,7 +6,7 @@ import { remembered } from "../memory.js";
 import { explain, t } from "../texts.js";
 import { loadCatalog } from "./catalog.js";
 import { check } from "./fields.js";
-import { answers, basics, flows, holdings, limits } from "./sections.js";
+import { answers, basics, circumstances, flows, holdings, limits } from "./sections.js";
 import { openSheet } from "./sheet.js";
 import { day, spokenWon } from "./units.js";
 
@@ -75,6 +75,7 @@ function requestForm(request, view, catalog) {
     flows(request),
     holdings(request, catalog, first.amount),
     limits(request, catalog),
+    circumstances(request),
     answers(view?.editor?.answers ?? []),
   ];
   return {

@@ -3,7 +3,7 @@
 import { download, sessionPath } from "../api.js";
 import { h, icon } from "../dom.js";
 import { showAlert } from "../frame.js";
-import { explain } from "../texts.js";
+import { explain, language } from "../texts.js";
 import { balanceChart } from "./chart.js";
 import { fold } from "./sheet.js";
 import { day, today, won } from "./units.js";
@@ -79,14 +79,14 @@ function steps(plan, context) {
   const { say, language, conversation } = context;
   const firstOpen = plan.steps.findIndex((each) => !each.done);
   const step = ({ on, text, done }, index) => {
-    const set = { plan: plan.figures.kind, done: index + 1 };
+    const set = { plan: plan.key, done: index + 1 };
     const onclick = () =>
       conversation.send(say("plan.didSteps", { count: index + 1, plan: plan.title }), set);
     const canBeDone = !done && (on <= today() || index === firstOpen);
     const button = canBeDone && h("button.button.live", { onclick }, icon("check"), say("plan.done"));
     return h(done ? "li.done" : "li", h("time", { datetime: on }, day(on, language)), h("p", text), button);
   };
-  const onclick = () => saveCalendar(conversation.sessionId, plan.figures.kind);
+  const onclick = () => saveCalendar(conversation.sessionId, plan.key);
   return [
     h("ol.timeline", plan.steps.map(step)),
     h("button.button.live", { onclick }, icon("calendar"), say("plan.calendar")),
@@ -94,11 +94,13 @@ function steps(plan, context) {
 }
 
 /** Fetched rather than linked, since a link can't carry the API key. */
-async function saveCalendar(sessionId, kind) {
+async function saveCalendar(sessionId, key) {
   try {
-    const href = URL.createObjectURL(await download(`${sessionPath(sessionId)}/plan.ics?plan=${kind}`));
+    const href = URL.createObjectURL(
+      await download(`${sessionPath(sessionId)}/plan.ics?plan=${key}&language=${language}`),
+    );
     h("a", { href, download: "plan.ics" }).click();
   } catch (error) {
-    showAlert(explain(error), "retry", () => saveCalendar(sessionId, kind));
+    showAlert(explain(error), "retry", () => saveCalendar(sessionId, key));
   }
 }

@@ -9,6 +9,11 @@ import { daysAfter, spokenWon } from "./units.js";
 const UNLISTED = "(unlisted)";
 const OPEN_ENDED_MONTHS = 12;
 
+const column = (fields) =>
+  h(
+    "div.fields",
+    fields.map((each) => each.element),
+  );
 const readAll = (fields) =>
   Object.fromEntries(Object.entries(fields).map(([name, each]) => [name, each.read()]));
 
@@ -248,6 +253,16 @@ function sumsByBank(deposits) {
   return sums;
 }
 
+export function circumstances(request) {
+  const box = (key) => field.check(t(`editor.${key}`), request.circumstances?.includes(key));
+  const fields = Object.fromEntries(["couple", "minor", "tax_free"].map((key) => [key, box(key)]));
+  const element = fold(t("editor.circumstances"), column(Object.values(fields)));
+  return {
+    element,
+    read: () => ({ circumstances: Object.keys(fields).filter((key) => fields[key].read()) }),
+  };
+}
+
 /** `given` is the reply's `view.editor.answers`. An empty choice takes the answer back. */
 export function answers(given) {
   const options = [
@@ -259,10 +274,7 @@ export function answers(given) {
     field.select(label, answer, options, { hint: question }),
   ];
   const fields = Object.fromEntries(given.map(choice));
-  const content = h(
-    "div.fields",
-    Object.values(fields).map((each) => each.element),
-  );
+  const content = column(Object.values(fields));
   return {
     element: given.length > 0 && fold(t("editor.answers"), content),
     read: () => ({ answers: readAll(fields) }),
