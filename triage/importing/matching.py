@@ -1,12 +1,12 @@
 """Which of a catalog's products a published entry is, despite spelling and renamed banks."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain
 
 from triage.importing.listing import Listing
-from triage.language.text import rx
 from triage.savings.catalog import Product
 from triage.savings.facts import institution
 
@@ -16,8 +16,8 @@ _COMMON_NAME = r"(?:e|비대면)?(?:보통|저축|자유|기업|파킹|모임|�
 
 def key_of(item: Listing | Product) -> Key:
     name = unicodedata.normalize("NFKC", item.name).casefold().replace("+", "플러스")
-    name = rx(r"(?<![a-z])i{2,3}(?![a-z])").sub(lambda numeral: str(len(numeral[0])), name)
-    return institution(item.bank), rx(r"[\W_]").sub("", name)
+    name = re.sub(r"(?<![a-z])i{2,3}(?![a-z])", lambda numeral: str(len(numeral[0])), name)
+    return institution(item.bank), re.sub(r"[\W_]", "", name)
 
 
 def match(products: Sequence[Product], listings: Collection[Key]) -> dict[Key, Product]:
@@ -50,8 +50,8 @@ def _spellings(key: Key) -> list[Key]:
     Consonants, letters and digits tell products apart (고액/소액, S-/E-, Ⅱ/Ⅲ), so they must agree.
     """
     bank, name = key
-    name = name.removeprefix(bank.casefold()).removeprefix(rx("(?:저축)?은행").sub("", bank.casefold()))
-    letters = unicodedata.normalize("NFD", rx("(?<=..)통장(?:보통예금|저축예금)?").sub("", name))
+    name = name.removeprefix(bank.casefold()).removeprefix(re.sub("(?:저축)?은행", "", bank.casefold()))
+    letters = unicodedata.normalize("NFD", re.sub("(?<=..)통장(?:보통예금|저축예금)?", "", name))
     vowels = [place for place, letter in enumerate(letters) if "\u1161" <= letter <= "\u1175"]
     return [(bank, letters), *((bank, f"{letters[:n]}_{letters[n + 1 :]}") for n in vowels)]
 
@@ -59,4 +59,4 @@ def _spellings(key: Key) -> list[Key]:
 def _at_any_bank(key: Key) -> list[Key]:
     """A product with a name of its own, whose bank left the list as a new one came, shows a renamed bank."""
     bank, name = key
-    return [] if rx(_COMMON_NAME).fullmatch(name.replace("통장", "")) else [(str("저축은행" in bank), name)]
+    return [] if re.fullmatch(_COMMON_NAME, name.replace("통장", "")) else [(str("저축은행" in bank), name)]

@@ -1,6 +1,7 @@
 """The operator's side of the catalog: checking it, entering tiers, and saving."""
 
 import os
+import re
 import shutil
 from datetime import date
 from decimal import Decimal
@@ -20,7 +21,6 @@ from triage.importing.terms.draft import peak
 from triage.importing.terms.phrases import lines
 from triage.importing.terms.product import MAX_TERMS
 from triage.importing.terms.tiers import is_unconditional, read_tiers
-from triage.language.text import rx
 from triage.savings.catalog import Catalog, Product, dump_catalog
 from triage.savings.wording import percent
 
@@ -93,7 +93,7 @@ def enter_terms(
 def _typed_limit(text: str) -> int | None:
     if text == "없음":
         return None
-    if not (found := rx(r"₩(\d+)|(\d{6,15})").fullmatch("".join(lines(text)).replace(",", ""))):
+    if not (found := re.fullmatch(r"₩(\d+)|(\d{6,15})", "".join(lines(text)).replace(",", ""))):
         raise InvalidInput(f"--limit {text!r} is not one sum; write it as in 3천만원, or 없음")
     return int(found[1] or found[2])
 
@@ -102,7 +102,7 @@ def _typed_tiers(text: str) -> dict[str, Any]:
     typed = lines(text)
     rows = list(clauses(typed))
     understood = (
-        rows and len(rows) == len(rx(RATE).findall("|".join(typed))) and all(map(is_unconditional, rows))
+        rows and len(rows) == len(re.findall(RATE, "|".join(typed))) and all(map(is_unconditional, rows))
     )
     if understood and len(rows) == 1 and not rows[0].balance:
         return {"tiers": [{"rate": rows[0].rate}], "tiering": "marginal"}

@@ -1,5 +1,6 @@
 """Bonuses from terms: what each needs, which balances it covers and when it is paid."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -19,15 +20,16 @@ from triage.importing.terms.limits import (
     own_limits,
 )
 from triage.importing.terms.phrases import DENIED, EVERY_TIER, about_interest, facts_in, is_plain, ranges
-from triage.language.text import rx
 from triage.savings.catalog import Bonus
 from triage.savings.facts import kind
 
 _EITHER = (
     r"또는|혹은|이나|거나|(?<!혜)택[1일]|중(?:에서)?(?:어느)?(?:[1한하]|택)|[1한](?:가지|개)(?:이상|만)?충족"
 )
-EXCLUSIVE = r"""(?<!혜)택[1일]|(?:중복|합산)(?:적용|우대|제공)?[은이]?(?:불가|안|되지|하지|없)|중(?:가장)?높은
-    |(?:동시에|함께|중복[하해][여서])[가-힣]{0,6}(?:없|않|불가)|(?:하나|[1한](?:개|가지))(?:항목)?만(?:적용|인정)"""
+EXCLUSIVE = (
+    r"(?<!혜)택[1일]|(?:중복|합산)(?:적용|우대|제공)?[은이]?(?:불가|안|되지|하지|없)|중(?:가장)?높은"
+    r"|(?:동시에|함께|중복[하해][여서])[가-힣]{0,6}(?:없|않|불가)|(?:하나|[1한](?:개|가지))(?:항목)?만(?:적용|인정)"
+)
 _FOR_EVERYONE = r"(?:이예금|모든|전)가입(?:고객|자)(?:에게)?[:연\d]|조건없[이음]|(?<!면)누구나"
 _EACH = r"각(?:항목|조건|각|연?[\d.]+%)|(?:항목|조건)[별당]"
 _ONLY_FOR = r"(?:고객|손님|경우)(?:에게만|에한|에만)|필수"
@@ -57,7 +59,7 @@ def read_bonuses(blocks: list[Block], notes: list[str]) -> Bonuses:
     most = [clause.rate for block, clause in offers if clause.role == "most" and (block, clause) not in sized]
     most = most or [c.rate for c in clauses(notes) if c.role == "most" and "우대" in c.text and not c.facts]
     found = Bonuses(cap=max(most) if sized and most else None)
-    if len(offers) == 1 and not sized and rx(_EACH).search(offers[0][1].text):
+    if len(offers) == 1 and not sized and re.search(_EACH, offers[0][1].text):
         block, each = offers[0]
         named = [(number, line) for number, line in enumerate(block.lines) if facts_in(line)]
         sized = [(block, replace(each, text=line, line=number)) for number, line in named]
@@ -119,7 +121,7 @@ def _is_summary(clause: Clause, block: Block) -> bool:
     """Whether, like "at most 0.5%" and "0.1% each", it describes the other bonuses."""
     if clause.facts:
         return clause.role == "most" and any(c.heading == clause.text and not c.facts for c in block.offers)
-    return clause.role == "most" or bool(rx(_EACH).search(clause.text))
+    return clause.role == "most" or bool(re.search(_EACH, clause.text))
 
 
 def _own_lines(clause: Clause, block: Block) -> list[str]:
@@ -133,7 +135,7 @@ def _own_lines(clause: Clause, block: Block) -> list[str]:
 
 def _conditions(clause: Clause, block: Block, unsized: list[str]) -> Fields:
     own = _own_lines(clause, block)
-    if rx(_FOR_EVERYONE).search(clause.text) and not clause.facts:
+    if re.search(_FOR_EVERYONE, clause.text) and not clause.facts:
         return {}
     for text in own[:2]:
         if facts := facts_in(text):
@@ -150,16 +152,16 @@ def _conditions(clause: Clause, block: Block, unsized: list[str]) -> Fields:
 
 def _prerequisites(clause: Clause, lines: list[str]) -> Fields:
     """For a bonus that names no condition itself. "Up to 1%" promises nothing to those who do nothing."""
-    only_for = "|".join(line for line in lines if rx(_ONLY_FOR).search(line) and not is_plain(line))
+    only_for = "|".join(line for line in lines if re.search(_ONLY_FOR, line) and not is_plain(line))
     return {"needs": facts_in(only_for) or (["other"] if only_for or clause.role == "most" else [])}
 
 
 def _needs(facts: list[str], text: str) -> Fields:
     ages = [fact for fact in facts if fact.startswith("age_")]
     actions = [fact for fact in facts if fact not in ages]
-    count = rx(r"중([234두세네])(?:가지|개)(?!월)").search(text)
-    text = rx(r"\([^()]{5,}\)").sub("", text)
-    either = rx(_EITHER).search(text) and not rx("모두|필수|및|하고").search(text.partition("|")[0])
+    count = re.search(r"중([234두세네])(?:가지|개)(?!월)", text)
+    text = re.sub(r"\([^()]{5,}\)", "", text)
+    either = re.search(_EITHER, text) and not re.search("모두|필수|및|하고", text.partition("|")[0])
     if len(actions) < 2 or not (count or (either and "필수" not in text)):
         return {"needs": facts}
     at_least = min(_COUNTS[count[1]] if count else 1, len(actions))
@@ -182,17 +184,17 @@ def _timing(clause: Clause, block: Block, blocks: list[Block], notes: list[str])
     }
     shared += [x for n, x in enumerate(block.lines) if x.startswith("※") and x not in own and n not in others]
     shared = [about_interest(line) for line in shared + notes]
-    shared = [line for line in shared if rx("우대|이벤트|특별|적용기간|제공|한함|한하").search(line)]
-    periods = (period_in(line) for line in own + shared if not rx(_WAIVED).search(line))
+    shared = [line for line in shared if re.search("우대|이벤트|특별|적용기간|제공|한함|한하", line)]
+    periods = (period_in(line) for line in own + shared if not re.search(_WAIVED, line))
     timing: Fields = next(filter(None, periods), {})
     rest_of_line = block.lines[clause.line].partition(clause.text)[2] if clause.text else ""
-    closing = [] if rx("이벤트|특별").search(rest_of_line) else [rest_of_line]
+    closing = [] if re.search("이벤트|특별", rest_of_line) else [rest_of_line]
     for line in reversed([*own[:2], *map(about_interest, own[2:] + closing), *shared]):
         timing |= dates_in(line)
     if "months" in timing and "until" in timing:  # An event that pays for months after opening.
         timing["open_by"] = timing.pop("until")
     text = "".join(own + shared)
-    if rx("익월|다음달|전월|전달").search(text) and not rx(_WAIVED).search(text):
+    if re.search("익월|다음달|전월|전달", text) and not re.search(_WAIVED, text):
         timing["from_next_month"] = True
     return timing
 
@@ -200,7 +202,7 @@ def _timing(clause: Clause, block: Block, blocks: list[Block], notes: list[str])
 def _group(items: list[Fields], sized: list[tuple[Block, Clause]], remarks: list[str]) -> None:
     """Steps of one ladder, and bonuses said not to add up, exclude each other."""
     keys: list[object] = []
-    if any(rx(EXCLUSIVE).search(line) for block, _ in sized for line in block.lines):
+    if any(re.search(EXCLUSIVE, line) for block, _ in sized for line in block.lines):
         remarks = []  # They only announce what the list itself says.
     for number, (item, (block, clause)) in enumerate(zip(items, sized, strict=True), 1):
         own = clause.facts
@@ -220,11 +222,11 @@ def _group(items: list[Fields], sized: list[tuple[Block, Clause]], remarks: list
 
 def _excludes(line: str, number: int, clause: Clause) -> bool:
     """A line may name the bonuses that don't add up, by number or by condition."""
-    if not rx(EXCLUSIVE).search(line):
+    if not re.search(EXCLUSIVE, line):
         return False
     named = set() if "%" in line else set(facts_in(line))
     by_fact = len(named) < 2 or not clause.facts or bool(named & set(clause.facts))
-    return by_fact and (is_meant(number, line) or not rx(r"조건\d[,~]").search(line))
+    return by_fact and (is_meant(number, line) or not re.search(r"조건\d[,~]", line))
 
 
 def _remarks(blocks: list[Block], sized: list[tuple[Block, Clause]], notes: list[str]) -> list[str]:
@@ -234,8 +236,8 @@ def _remarks(blocks: list[Block], sized: list[tuple[Block, Clause]], notes: list
         taken = {clause.line for its, clause in sized if its is block}
         summaries = {clause.line for clause in block.offers}
         free = [(n, line) for n, line in enumerate(block.lines) if n not in taken]
-        remarks += [line for n, line in free if n in summaries or not rx(RATE).search(line)]
-    about_bonuses = rx("우대|최고(?:금리|이율)|^[^%]*(?:적용|제공|기본금리)[^%]*$")
+        remarks += [line for n, line in free if n in summaries or not re.search(RATE, line)]
+    about_bonuses = re.compile("우대|최고(?:금리|이율)|^[^%]*(?:적용|제공|기본금리)[^%]*$")
     return remarks + [line for line in notes if about_bonuses.search(line)]
 
 
@@ -246,26 +248,26 @@ def _share_with_neighbours(items: list[Fields], sized: list[tuple[Block, Clause]
         if is_rest and its_block is block and first.line == clause.line:  # "1% (0.2% on the excess)".
             narrow(before, {"up_to": item["over"]})
             item |= {key: before[key] for key in ("needs", "any_of", "at_least") if key in before}
-        if rx("상동|(?:한도|금액|구간)[은는]?(?:위와)?(?:동일|같)").search(clause.text):
+        if re.search("상동|(?:한도|금액|구간)[은는]?(?:위와)?(?:동일|같)", clause.text):
             narrow(item, before)
     for (block, clause), source in zip(sized, items, strict=True):
         if not clause.balance or source.get("over") or source.get("min_balance"):
             continue
         is_closing = source is items[-1] and "%" in clause.text[: clause.balance.start]
         for (its_block, other), item in zip(sized, items, strict=True):
-            has_own = other.balance or rx(EVERY_TIER).search(other.text)
+            has_own = other.balance or re.search(EVERY_TIER, other.text)
             if not has_own and (is_closing or (its_block is block and other.line == clause.line)):
                 narrow(item, source)
 
 
 def _balance_instead(lines: list[str]) -> int:
     """In "this or that" and "any one of these", keeping a balance may be one of the ways."""
-    lines = [line for line in lines if "수수료" not in line or rx("금리|이율").search(line)]
+    lines = [line for line in lines if "수수료" not in line or re.search("금리|이율", line)]
     text = "|".join(lines)
-    if rx("필수|모두|[고손][객님]에게?[만한]").search(text):
+    if re.search("필수|모두|[고손][객님]에게?[만한]", text):
         return 0
-    if not rx("중[1한](?:가지|개)|중(?:어느)?하나").search(text):
-        lines = [line for line in lines if rx("또는|거나").search(line) and "및" not in line]
-    ways = [way for line in lines for way in rx("또는|거나").split(line) if not rx(DENIED).search(way)]
-    spans = [span for way in ways if is_plain(way) and rx("잔액|평잔").search(way) for span in ranges(way)]
+    if not re.search("중[1한](?:가지|개)|중(?:어느)?하나", text):
+        lines = [line for line in lines if re.search("또는|거나", line) and "및" not in line]
+    ways = [way for line in lines for way in re.split("또는|거나", line) if not re.search(DENIED, way)]
+    spans = [span for way in ways if is_plain(way) and re.search("잔액|평잔", way) for span in ranges(way)]
     return max((span.over + 1 for span in spans if span.over and not (span.up_to or span.is_part)), default=0)

@@ -1,5 +1,6 @@
 """A product while its terms are being read, with the doubts that arise."""
 
+import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -8,7 +9,6 @@ from triage.importing.listing import Listing
 from triage.importing.terms.bonuses import Bonuses, bonus_fields
 from triage.importing.terms.limits import Fields
 from triage.importing.terms.phrases import INTEREST, Range, lines, ranges
-from triage.language.text import rx
 from triage.savings.catalog import Caveat, Product
 from triage.savings.rates import bonus_days, schedule, top_rate
 
@@ -61,7 +61,7 @@ class Draft:
     def asides(self) -> list[str]:
         """What the fields for limits and for who may open say about rates."""
         said = lines(f"{self.listing.limit}\n{self.listing.who}")
-        return [line for line in said if rx(f"{INTEREST}|%").search(line)]
+        return [line for line in said if re.search(f"{INTEREST}|%", line)]
 
     @property
     def states_range(self) -> bool:
@@ -82,5 +82,5 @@ def peak(product: Product) -> Decimal:
 
 def top_range(listing: Listing) -> Range | None:
     text = "".join(lines(listing.top_range[:100]))
-    text += "이하" if rx(r"₩\d+").fullmatch(text) else ""
+    text += "이하" if re.fullmatch(r"₩\d+", text) else ""
     return next((found for found in ranges(text) if found.over or found.up_to), None)

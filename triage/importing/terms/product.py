@@ -1,5 +1,6 @@
 """From a published listing to a product, checked against its published base and top rates."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -20,16 +21,17 @@ from triage.importing.terms.limits import WHOLE, Fields, narrow
 from triage.importing.terms.phrases import about_interest, facts_in, is_plain, lines, ranges
 from triage.importing.terms.reach import keep_to_top_range
 from triage.importing.terms.tiers import find_table, is_only_for_some, is_unconditional, read_tiers
-from triage.language.text import rx
 from triage.savings.catalog import Product, terms_hash
 from triage.savings.facts import institution, kind
 
 MAX_TERMS = 10_000  # Characters.
 MAX_RATES = 30
 MAX_SUMS = 100
-_INCLUDED = r"""우대[가-힣]{0,6}(?<!미)(?:포함|반영|더한|합산[한된])(?!되지|하지|안|전)
-    |우대조건[을를]?(?:모두)?충족|최고(?:금리|이율)기준|(?:회원|직원|고객)(?:전용|대상)(?:금리|이율)
-    |^[^₩]*기본(?:금리|이율)만|(?:달성|신청|참여)(?:시|하면|한경우)에?만?우대"""
+_INCLUDED = (
+    r"우대[가-힣]{0,6}(?<!미)(?:포함|반영|더한|합산[한된])(?!되지|하지|안|전)"
+    r"|우대조건[을를]?(?:모두)?충족|최고(?:금리|이율)기준|(?:회원|직원|고객)(?:전용|대상)(?:금리|이율)"
+    r"|^[^₩]*기본(?:금리|이율)만|(?:달성|신청|참여)(?:시|하면|한경우)에?만?우대"
+)
 _ONLY_IF = r"(?:고객|회원)기준|없으면|충족|필수|실적이?없|고객에[게한]|(?:경우|시)[^수]*우대(?:금리|이[율자])"
 _HINTS_AT_MORE = r"우대|최고(?:금리|이율)|기간(?:별|에따)|(?:일|개월)이상"
 _WITH_BASE = r"기본[가-힣]{0,4}(?<!미)포함|(?:시|경우|고객)연[\d.]+%(?:로|를)?적용"
@@ -82,7 +84,7 @@ def _note_the_rest(draft: Draft, text: str) -> None:
     product = draft.product()
     if any(product.max_balance == bonus.up_to for bonus in product.bonuses) and draft.listing.source != NAVER:
         draft.fields.pop("max_balance", None)  # Here 최고한도 was the bonus's limit, not the deposit's.
-    if rx(r"이내[에의]?(?:중도)?해지[^|]*(?:금리|이율)적용").search(text):
+    if re.search(r"이내[에의]?(?:중도)?해지[^|]*(?:금리|이율)적용", text):
         draft.fields["caveats"].append("early_closure")
     if any(kind(fact) == "other" for bonus in product.bonuses for fact in bonus.needs):
         draft.doubts["a bonus has a condition of no known kind"] = None
@@ -97,7 +99,7 @@ def _note_the_rest(draft: Draft, text: str) -> None:
 
 
 def slug(text: str) -> str:
-    return "-".join(rx(r"[^\W_]+").findall(text.casefold().replace("+", " plus")))
+    return "-".join(re.findall(r"[^\W_]+", text.casefold().replace("+", " plus")))
 
 
 def _headline(listing: Listing, as_of: date) -> dict[str, Any]:
@@ -123,7 +125,7 @@ def _headline(listing: Listing, as_of: date) -> dict[str, Any]:
 def _payout(text: str) -> str | None:
     """수시지급 is paid on request, so it names no cycle."""
     text = "".join(lines(text))
-    return next((payout for payout, words in _PAYOUTS.items() if rx(words).search(text)), None)
+    return next((payout for payout, words in _PAYOUTS.items() if re.search(words, text)), None)
 
 
 def _read_tiers(draft: Draft, texts: list[list[str]]) -> list[Clause]:
@@ -159,32 +161,32 @@ def _read_bonuses(draft: Draft, texts: list[list[str]], explained: list[Clause])
     if found.items:
         _choose_reading(draft, found, list(chain(*texts)))
         return
-    said = [line for block in conditions for line in block.lines if not rx(_NONE).fullmatch(line)]
+    said = [line for block in conditions for line in block.lines if not re.fullmatch(_NONE, line)]
     hints = any(map(_hints_at_a_condition, others))
     if any(map(_is_a_condition, said)) or (hints and max(draft.tier_rates) == draft.listing.top):
         _read_unsized(draft, said, others)
-    elif not said and not any(rx(_HINTS_AT_MORE).search(line) or facts_in(line) for line in others):
+    elif not said and not any(re.search(_HINTS_AT_MORE, line) or facts_in(line) for line in others):
         _read_top_range(draft)
 
 
 def _is_another_event(line: str, sizes: set[Decimal]) -> bool:
     quoted = rates_in([line])
-    return bool(rx("이벤트|특별").search(line) and quoted and not quoted & {*sizes, sum(sizes)})
+    return bool(re.search("이벤트|특별", line) and quoted and not quoted & {*sizes, sum(sizes)})
 
 
 def _hints_at_a_condition(line: str) -> bool:
     line = about_interest(line)
-    beside_a_rate = any(facts_in(part) and rx("금리|이율").search(part) for part in line.split(","))
-    hints = beside_a_rate or rx(_INCLUDED).search(line) or (facts_in(line) and rx(_ONLY_IF).search(line))
-    return bool(hints) and not rx("조건없이|여부와").search(line)
+    beside_a_rate = any(facts_in(part) and re.search("금리|이율", part) for part in line.split(","))
+    hints = beside_a_rate or re.search(_INCLUDED, line) or (facts_in(line) and re.search(_ONLY_IF, line))
+    return bool(hints) and not re.search("조건없이|여부와", line)
 
 
 def _is_a_condition(line: str) -> bool:
-    if rx("수수료|조건없|^[•※]*해당(?:사항)?없").search(line):
+    if re.search("수수료|조건없|^[•※]*해당(?:사항)?없", line):
         return False
     if is_plain(line):
         return "우대" in line and any(found.over for found in ranges(line))
-    return bool(facts_in(line) or rx(r"충족|경우|고객|실적|\d[회건]이상").search(line))
+    return bool(facts_in(line) or re.search(r"충족|경우|고객|실적|\d[회건]이상", line))
 
 
 def _block(block: list[str], explained: list[Clause], tier_rates: list[Decimal]) -> Block:
@@ -193,18 +195,18 @@ def _block(block: list[str], explained: list[Clause], tier_rates: list[Decimal])
     result = Block(block.copy(), [])
     for clause in found:
         line, is_sum = result.lines[clause.line], clause.line in sizes and clause.role != "bonus"
-        if clause in explained and not rx("우대(?!.{0,2}미)").search(clause.text):
+        if clause in explained and not re.search("우대(?!.{0,2}미)", clause.text):
             # A tier's bounds aren't a bonus's.
             result.lines[clause.line] = line.replace(clause.text, "")
         elif _repeats_a_tier(clause, tier_rates) and not is_sum:
-            as_words = rx(f"연?{RATE}").sub("기본금리", clause.text)
+            as_words = re.sub(f"연?{RATE}", "기본금리", clause.text)
             result.lines[clause.line] = line.replace(clause.text, as_words)
         elif is_sum and (clause.role == "total" or (sizes[clause.line] == clause.rate and not clause.facts)):
             continue
         elif clause not in explained and clause.role != "base" and 0 < clause.rate <= 30:
-            if rx(ENDED).search(clause.text):  # Its dates and limits are not the other bonuses'.
+            if re.search(ENDED, clause.text):  # Its dates and limits are not the other bonuses'.
                 result.lines[clause.line] = line.replace(clause.text, "")
-            elif not rx(r"(?:미충족|미달|실적이?없).*%").search(clause.text):
+            elif not re.search(r"(?:미충족|미달|실적이?없).*%", clause.text):
                 result.offers.append(clause)
     return result
 
@@ -213,7 +215,7 @@ def _repeats_a_tier(clause: Clause, tier_rates: list[Decimal]) -> bool:
     if not is_unconditional(clause) or clause.rate not in tier_rates or "우대" in clause.heading:
         return False
     if clause.balance:
-        return not clause.text.startswith("시", clause.balance.end) or bool(rx(WHOLE).search(clause.text))
+        return not clause.text.startswith("시", clause.balance.end) or bool(re.search(WHOLE, clause.text))
     return not (clause.facts or facts_in(clause.heading))
 
 
@@ -225,7 +227,7 @@ def _choose_reading(draft: Draft, found: Bonuses, every_line: list[str]) -> None
         undated = [{k: v for k, v in item.items() if not isinstance(v, date)} for item in items]
         if peak(draft.product(**bonus_fields(undated, cap, found))) == top:
             draft.fields |= bonus_fields(items, cap, found)
-            is_stated = cap != found.cap or any(map(rx(EXCLUSIVE).search, every_line))
+            is_stated = cap != found.cap or any(map(re.compile(EXCLUSIVE).search, every_line))
             if is_stated and peak(draft.product()) > reached:
                 draft.doubts["the top rate needs bonuses that seem not to add up"] = "bonus_terms_unclear"
             return
@@ -233,7 +235,7 @@ def _choose_reading(draft: Draft, found: Bonuses, every_line: list[str]) -> None
         draft.fields |= stated
     elif reached < top:  # Something was missed, and it may be a limit.
         ranged = [item for item in found.items if item.get("up_to") or draft.states_range]
-        if any(rx(_WITH_BASE).search(line) and not rx("최[고대]").search(line) for line in every_line):
+        if any(re.search(_WITH_BASE, line) and not re.search("최[고대]", line) for line in every_line):
             ranged = [item | {"rate": item["rate"] - base * (item["rate"] > base)} for item in ranged]
         draft.fields |= bonus_fields(ranged, found.cap, found)
     elif max(draft.tier_rates) == top > draft.listing.base and reached not in rates_in(every_line):

@@ -1,5 +1,6 @@
 """How far the top rate reaches, where a bonus or a flat rate states no range of its own."""
 
+import re
 from decimal import Decimal
 from itertools import chain
 
@@ -7,7 +8,6 @@ from triage.importing.terms.clauses import clauses, rates_in
 from triage.importing.terms.draft import INCLUDES, Draft, top_range
 from triage.importing.terms.limits import Fields, balance_ranges, narrow
 from triage.importing.terms.phrases import ACTIVITY, ALL_BONUSES, DENIED, EVERY_TIER, Range, facts_in
-from triage.language.text import rx
 
 _SOME_TIERS = rf"구간(?!별|에따)|한도내|이하분에?[만한]|(?:초과분|초과금액).*(?:{DENIED})"
 
@@ -48,8 +48,8 @@ def _spread_sizes(texts: list[list[str]]) -> set[Decimal]:
 
 
 def _says(promise: str, line: str) -> bool:
-    line = rx(f"(?:{ACTIVITY}|가입)(?:금액|실적)").sub("", line)
-    return bool(rx(f"(?:{promise})(?!.*(?:미적용|않|아[니닌님닙]))").search(line))
+    line = re.sub(f"(?:{ACTIVITY}|가입)(?:금액|실적)", "", line)
+    return bool(re.search(f"(?:{promise})(?!.*(?:미적용|않|아[니닌님닙]))", line))
 
 
 def _quoted_range(draft: Draft, texts: list[list[str]]) -> Range | None:
@@ -69,22 +69,24 @@ def covers_every_tier(draft: Draft, every_line: list[str]) -> bool:
     totals = {rate + draft.listing.top - max(draft.tier_rates) for rate in draft.tier_rates}
     quoted = len(totals) > 1 and totals <= rates_in(every_line) - set(draft.tier_rates)
     subject = "우대|%p" if len(draft.offered) == 1 else ALL_BONUSES
-    promise = rf"""(?:{subject})(?:(?!기본)[^₩]){{0,40}}(?:{EVERY_TIER})
-        |^[•※]*(?:{EVERY_TIER})[^₩%,]{{0,10}}우대(?:금리|이율)?[를을이가]?(?:더|가산|적용|제공|추가)"""
+    promise = (
+        rf"(?:{subject})(?:(?!기본)[^₩]){{0,40}}(?:{EVERY_TIER})"
+        rf"|^[•※]*(?:{EVERY_TIER})[^₩%,]{{0,10}}우대(?:금리|이율)?[를을이가]?(?:더|가산|적용|제공|추가)"
+    )
     said = any(_says(promise, line) for line in every_line)
     return INCLUDES in draft.doubts or quoted or (said and len(totals) > 1)
 
 
 def _keep_to_best_tier(draft: Draft, every_line: list[str]) -> None:
     """Bonuses for tiers named without sums surely cover only the tier that pays the top rate."""
-    said = [line for line in every_line if rx(_SOME_TIERS).search(line)]
-    said = [line for line in said if rx("우대|%p").search(line) or ("%" in line and facts_in(line))]
-    said = [line for line in said if not rx(f"₩|비과세|{EVERY_TIER}").search(line)]
+    said = [line for line in every_line if re.search(_SOME_TIERS, line)]
+    said = [line for line in said if re.search("우대|%p", line) or ("%" in line and facts_in(line))]
+    said = [line for line in said if not re.search(f"₩|비과세|{EVERY_TIER}", line)]
     items, bounds = draft.bonuses, [0, *(tier.get("up_to") for tier in draft.fields["tiers"])]
     if not said or all(item["up_to"] or item["max_balance"] for item in items):
         return
     best = draft.tier_rates.index(max(draft.tier_rates))
-    from_first = all(rx(r"[i1][,~]|초과").search(line) for line in said)
+    from_first = all(re.search(r"[i1][,~]|초과", line) for line in said)
     low, high = (0, bounds[best + 1] or bounds[1]) if from_first else (bounds[best], bounds[best + 1])
     limits: Fields = {"over": low, "up_to": high}
     if draft.fields.get("tiering") == "whole":
