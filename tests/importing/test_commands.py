@@ -148,5 +148,6 @@ def test_typed_terms_name_their_own_source_until_a_list_replaces_them(catalog, t
     assert imported(LIST.replace("1,3,", "1,2,")) == ("저축은행중앙회", True)
 
 
-def test_accepting_the_rules_keeps_their_source():
-    assert "저축은행중앙회" in run("set", ID, "--reviewed").output
+def test_accepting_the_rules_keeps_their_source(catalog):
+    run("set", ID, "--reviewed")
+    assert load_catalog(catalog).product(ID).source == "저축은행중앙회"

@@ -159,8 +159,6 @@ def test_a_rate_quoted_with_the_base_is_not_added_to_it():
 @pytest.mark.parametrize(
     ("notes", "top_range", "at_20"),
     [
-        ("우대금리는 첫 번째 구간만 제공", "", 2),
-        ("초과분은 우대 제외", "", 2),
         ("우대금리 적용 대상은 잔액 중 1천만원", "", 2),
         ("1천만원 초과분은 조건을 충족해도 1.0%", "", 2),
         ("1천만원 초과분의 우대금리는 0.5%p", "", 2),

@@ -200,9 +200,9 @@ def test_tiers_that_reach_the_top_rate_may_already_include_the_bonus(bonus, bare
     assert product.needs_review
 
 
-def test_a_later_tier_may_include_only_part_of_the_bonuses():
+def test_a_tier_that_includes_only_part_of_the_bonuses_is_counted_without_them():
     product = read(1, 3, "1천만원 이하분 3%, 초과분 1.4%", "급여이체 1.6%p, 마케팅 동의 0.4%p")
-    assert [pays(product, 20 * M), pays(product, 20 * M, True)] == [1, 2.2]
+    assert [pays(product, 20 * M), pays(product, 20 * M, True)] == [1, 2]
 
 
 @pytest.mark.parametrize(

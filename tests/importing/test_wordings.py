@@ -159,8 +159,10 @@ def test_a_unit_heading_serves_a_bonus_too(remark):
 
 
 @pytest.mark.parametrize("aside", ["첫 구간만", "최고금리 구간에 한함", "초과분 제외", "이하분에만 가산"])
-def test_a_bonus_may_name_its_tier_without_a_sum(aside):
-    assert table(read(1, 3, SLICES, f"{SALARY}({aside})")) == [2, 1.5, 3, 2]
+def test_a_bonus_that_names_its_tier_without_a_sum_is_left_to_the_review(aside):
+    product = read(1, 3, SLICES, f"{SALARY}({aside})")
+    assert table(product) == [2, 1.5, 2, 1.5]
+    assert "some tiers only" in product.needs_review
 
 
 def test_a_closing_limit_spares_a_bonus_for_every_tier():

@@ -9,9 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from triage.importing.terms.clauses import RATE, Clause, clauses
-from triage.importing.terms.dates import dates_in, period_in
-from triage.importing.terms.limits import (
+from triage.importing.terms.bonus_ranges import (
     Fields,
     apply_remarks,
     balance_ranges,
@@ -19,6 +17,8 @@ from triage.importing.terms.limits import (
     narrow,
     own_limits,
 )
+from triage.importing.terms.clauses import RATE, Clause, clauses
+from triage.importing.terms.dates import dates_in, period_in
 from triage.importing.terms.phrases import DENIED, EVERY_TIER, about_interest, facts_in, is_plain, ranges
 from triage.savings.catalog import Bonus
 from triage.savings.facts import kind
@@ -85,7 +85,8 @@ def bonus_fields(items: list[Fields], cap: Decimal | None, found: Bonuses) -> di
     bonuses = []
     for item in items:
         with suppress(ValidationError):  # Limits that contradict each other leave nothing to pay.
-            bonuses += [Bonus.model_validate(item)] if item["rate"] else []
+            if item["rate"]:
+                bonuses.append(Bonus.model_validate(item))
     facts = {kind(fact) for bonus in bonuses for fact in bonus.facts}
     return {
         "bonuses": bonuses,

@@ -86,7 +86,7 @@ def _cut(line: str) -> list[str]:
     if not rates:
         return []
     # Either each rate follows its range ("₩100이하 3%") or each comes first ("3% ₩100이하").
-    rate_first = not re.compile("₩").search(line, 0, rates[0].start()) and "₩" in line[rates[-1].end() :]
+    rate_first = "₩" not in line[: rates[0].start()] and "₩" in line[rates[-1].end() :]
     cuts = [a.end() + _boundary(line[a.end() : b.start()], rate_first) for a, b in pairwise(rates)]
     return [line[start:end] for start, end in pairwise([0, *cuts, len(line)])]
 
@@ -109,6 +109,6 @@ def _role(text: str) -> Role:
     for role, words in _ROLES.items():
         if re.search(rf"(?:{words})[은는:(연]*$", text[: rate.start()][-30:]):
             return role
-    if rate[2] or re.compile(r"[를을의]?(?:우대|추가|가산)").match(text, rate.end()):
+    if rate[2] or re.match(r"[를을의]?(?:우대|추가|가산)", text[rate.end() :]):
         return "bonus"
     return "plain"

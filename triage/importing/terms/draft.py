@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from triage.importing.listing import Listing
+from triage.importing.terms.bonus_ranges import Fields
 from triage.importing.terms.bonuses import Bonuses, bonus_fields
-from triage.importing.terms.limits import Fields
 from triage.importing.terms.phrases import INTEREST, Range, lines, ranges
 from triage.savings.catalog import Caveat, Product
 from triage.savings.rates import bonus_days, schedule, top_rate

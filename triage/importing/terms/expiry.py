@@ -5,10 +5,10 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import chain
 
+from triage.importing.terms.bonus_ranges import Fields
 from triage.importing.terms.clauses import EXAMPLE, RATE, rates_in
 from triage.importing.terms.dates import dates_in, every_date, period_in, with_year
 from triage.importing.terms.draft import EXCEED, Draft
-from triage.importing.terms.limits import Fields
 from triage.importing.terms.phrases import INTEREST, about_interest, facts_in, statements
 
 _REASON = "the rate is paid for a limited time, so only the lowest is counted outside it"
@@ -31,7 +31,7 @@ _UNRELATED = (
 )
 _BONUS = r"우대|보너스|가산|%p"
 _OPEN_ENDED = r"한시적?(?:으로)?(?:적용|제공|금리)|(?:특판|행사|이벤트)종료(?:시|후)[^,]*(?:%|금리)"
-_COUNTS = {"첫": 1, "한": 1, "두": 2, "세": 3, "석": 3}
+_COUNTS = {"첫": "첫1", "한": "1", "두": "2", "세": "3", "석": "3"}
 _DAYS = {"개월": 31, "년": 372, "일": 1, "주": 7}
 
 
@@ -63,9 +63,7 @@ def heed_expiry(draft: Draft) -> None:
 
 def _in_figures(line: str) -> str:
     """Lengths and deadlines written in words, and without an aside on closing early."""
-    line = re.sub(
-        "([첫한두세석])달", lambda count: f"{count[1] * (count[1] == '첫')}{_COUNTS[count[1]]}개월", line
-    )
+    line = re.sub("([첫한두세석])달", lambda count: f"{_COUNTS[count[1]]}개월", line)
     line = (
         re.sub("(?:올해|금년)?(?:연말|(?<=[해년])말)까지", "12월31일까지", line) if "20" not in line else line
     )

@@ -130,7 +130,7 @@ def _with_units(text: str) -> str:
     """Under "(단위: 만원)" the bounds of a table are bare numbers."""
     if not (unit := re.search(_UNIT, text)):
         return text
-    return re.sub(_BARE_SUM, lambda n: f"{n[0]}{unit[1] * (n[0] != '0')}원", re.sub(_UNIT, "", text))
+    return re.sub(_BARE_SUM, lambda n: f"{n[0]}{'' if n[0] == '0' else unit[1]}원", re.sub(_UNIT, "", text))
 
 
 def _mark_sums(line: str) -> str:
@@ -228,7 +228,7 @@ def is_about_balance(found: Range, line: str, heading: str = "") -> bool:
     if is_denied or re.match(rf"[의인]?(?:{BALANCE}|유지)", after):
         return True
     words = re.findall(rf"({BALANCE})|{ACTIVITY}", before[-40:] if before.strip("•※(,/;") else heading)
-    if found.over is None and not re.compile("미만").search(line, found.start, found.end):
+    if found.over is None and "미만" not in line[found.start : found.end]:
         return True  # Banks ask for at least so much activity, never for at most.
     if words:
         return bool(words[-1])
@@ -240,7 +240,8 @@ def facts_in(text: str) -> list[str]:
     text = re.sub(r"\([^()]*(?:제외|불가)\)|\((?:ex|예[:시)])[^()]*\)", "", text)
     for fact, words in FACT_WORDS.items():
         text, count = re.subn(words, "|", text)
-        found += [fact] * bool(count)
+        if count:
+            found.append(fact)
     implied = {"autopay"} if "own_autopay" in found else {"card"} if "credit_card" in found else set()
     return [fact for fact in found if fact not in implied] + ages_in(text)
 

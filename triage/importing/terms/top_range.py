@@ -4,9 +4,9 @@ import re
 from decimal import Decimal
 from itertools import chain
 
+from triage.importing.terms.bonus_ranges import balance_ranges
 from triage.importing.terms.clauses import clauses, rates_in
 from triage.importing.terms.draft import INCLUDES, Draft, top_range
-from triage.importing.terms.limits import Fields, balance_ranges, narrow
 from triage.importing.terms.phrases import ACTIVITY, ALL_BONUSES, DENIED, EVERY_TIER, Range, facts_in
 
 _SOME_TIERS = rf"구간(?!별|에따)|한도내|이하분에?[만한]|(?:초과분|초과금액).*(?:{DENIED})"
@@ -15,7 +15,11 @@ _SOME_TIERS = rf"구간(?!별|에따)|한도내|이하분에?[만한]|(?:초과�
 def keep_to_top_range(draft: Draft, texts: list[list[str]]) -> None:
     """What has no range of its own gets the one published for the top rate."""
     every_line = list(chain(*texts))
-    _keep_to_best_tier(draft, every_line)
+    if len(draft.tier_rates) > 1 and any(map(_is_for_some_tiers, every_line)):
+        bounded = [item for item in draft.bonuses if item["up_to"] or item["max_balance"]]
+        draft.replace_bonuses(
+            bounded, "a bonus is for some tiers only, so it is not counted", "bonus_range_unclear"
+        )
     allowed, product = top_range(draft.listing) or _quoted_range(draft, texts), draft.product()
     if not allowed or (allowed.up_to or 0) >= (product.max_balance or 10**16):
         return
@@ -77,20 +81,7 @@ def covers_every_tier(draft: Draft, every_line: list[str]) -> bool:
     return INCLUDES in draft.doubts or quoted or (said and len(totals) > 1)
 
 
-def _keep_to_best_tier(draft: Draft, every_line: list[str]) -> None:
-    """Bonuses for tiers named without sums surely cover only the tier that pays the top rate."""
-    said = [line for line in every_line if re.search(_SOME_TIERS, line)]
-    said = [line for line in said if re.search("우대|%p", line) or ("%" in line and facts_in(line))]
-    said = [line for line in said if not re.search(f"₩|비과세|{EVERY_TIER}", line)]
-    items, bounds = draft.bonuses, [0, *(tier.get("up_to") for tier in draft.fields["tiers"])]
-    if not said or all(item["up_to"] or item["max_balance"] for item in items):
-        return
-    best = draft.tier_rates.index(max(draft.tier_rates))
-    from_first = all(re.search(r"[i1][,~]|초과", line) for line in said)
-    low, high = (0, bounds[best + 1] or bounds[1]) if from_first else (bounds[best], bounds[best + 1])
-    limits: Fields = {"over": low, "up_to": high}
-    if draft.fields.get("tiering") == "whole":
-        limits = {"min_balance": low and low + 1, "max_balance": high}
-    for item in items:
-        narrow(item, limits)
-    draft.replace_bonuses(items, "the bonuses are for some tiers only", "bonus_range_unclear")
+def _is_for_some_tiers(line: str) -> bool:
+    """Whether it gives a bonus to tiers that it names without their sums."""
+    is_a_bonus = re.search("우대|%p", line) or ("%" in line and facts_in(line))
+    return bool(is_a_bonus and re.search(_SOME_TIERS, line) and not re.search(f"₩|비과세|{EVERY_TIER}", line))

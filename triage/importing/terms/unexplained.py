@@ -6,10 +6,10 @@ from datetime import date
 from decimal import Decimal
 from itertools import chain, pairwise
 
+from triage.importing.terms.bonus_ranges import WHOLE, Fields, limits_of, narrow
 from triage.importing.terms.clauses import EXAMPLE, Clause, rates_in
 from triage.importing.terms.dates import ENDED, dates_in, with_year
 from triage.importing.terms.draft import Draft
-from triage.importing.terms.limits import WHOLE, Fields, limits_of, narrow
 from triage.importing.terms.phrases import (
     ACTIVITY,
     BALANCE,
@@ -20,7 +20,7 @@ from triage.importing.terms.phrases import (
     is_about_balance,
     ranges,
 )
-from triage.importing.terms.reach import covers_every_tier
+from triage.importing.terms.top_range import covers_every_tier
 from triage.savings.facts import kind
 
 LEAST_SUM = 100_000  # Smaller sums are fees, gifts and units.
@@ -38,7 +38,7 @@ _UNKNOWN_SHARE = (
 )
 
 
-def heed_leftovers(draft: Draft, texts: list[list[str]], explained: list[Clause]) -> None:
+def heed_unexplained(draft: Draft, texts: list[list[str]], explained: list[Clause]) -> None:
     remarks = [about_interest(line) for line in chain(*texts, draft.asides)]
     rows = {won for row in explained if row.balance for won in (row.balance.over, row.balance.up_to)}
     rows |= {tier.get("up_to") for tier in draft.fields["tiers"]}
