@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from service.door import Door
 from service.monitoring import Metrics, Observer, log_as_json
 from service.problems import Problem, answer_errors
-from service.routes import chat, memory, operator, parking, site
+from service.routes import chat, events, feedback, inbox, memory, operator, parking, site
 from triage.desks import load_desks
 from triage.desks.parking.desk import ParkingDesk
 from triage.engine.engine import Engine
@@ -47,7 +47,7 @@ def create_app(engine: Engine) -> FastAPI:
     app.state.catalog = (
         desk.catalog if isinstance(desk, ParkingDesk) else LiveCatalog(engine.settings.catalog)
     )
-    for routes in (chat, memory, parking, operator, site):
+    for routes in (chat, events, feedback, inbox, memory, parking, operator, site):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=site.STATIC))
     answer_errors(app)

@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     only_desks: str = ""
     contact: str | None = None
     staffed: bool = False
+    wait_minutes: float = Field(10, gt=0)
     webhook_url: SecretStr | None = None
     today: dt.date | None = None
     export_traces: bool = False

@@ -20,6 +20,14 @@ def traces(
     flag: Annotated[Flag | None, typer.Option(help="Only sessions with this flag.")] = None,
     desk: Annotated[str | None, typer.Option(metavar="KEY", help="Only this desk's.")] = None,
     agent: Annotated[str | None, typer.Option(metavar="KEY", help="Only those this agent was in.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="Only those active since: 24h, 7d, today or a date.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="WHEN", help="Only those begun by then.")] = None,
+    search: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Only those in which a user or a person wrote this.")
+    ] = None,
+    in_answers: Annotated[bool, typer.Option("--in-answers", help="Search the agents' answers too.")] = False,
     limit: Annotated[
         int | None,
         typer.Option(min=1, help="The latest N: by default 20, 1,000 for --summary, and all for --json."),
@@ -31,7 +39,11 @@ def traces(
     ] = None,
 ) -> None:
     """Review the recorded sessions and their handoffs."""
-    from triage.engine.sessions.history import Filter
+    from pydantic import ValidationError
+
+    from triage.desks import key_of
+    from triage.engine.messages import causes
+    from triage.engine.sessions.finding import Filter
     from triage.engine.tracing import drawing, review
     from triage.settings import load_settings
     from triage.testing.replay.export import write_conversation
@@ -40,7 +52,20 @@ def traces(
         raise InvalidInput("--export needs a session: triage traces SESSION --export FILE")
     if summary and session:
         raise InvalidInput("--summary sums up many sessions: leave SESSION out")
-    settings, wanted = load_settings(), Filter(flagged=flagged, flag=flag, desk=desk, agent=agent)
+    try:
+        wanted = Filter(
+            flagged=flagged,
+            flag=flag,
+            desk=desk and key_of(desk),
+            agent=agent,
+            since=since,
+            until=until,
+            search=search,
+            in_answers=in_answers,
+        )
+    except ValidationError as error:
+        raise InvalidInput(f"--{causes(error)}") from None
+    settings = load_settings()
 
     async def run() -> None:
         async with review.opened(settings.database_url) as database:

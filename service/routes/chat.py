@@ -80,7 +80,11 @@ async def trace(session_id: str, request: Request) -> dict[str, Any]:
 @router.get("/desks")
 async def desks(request: Request) -> dict[str, Any]:
     model = engine(request).model_name
-    return {"desks": [desk.describe() for desk in engine(request).desks.values()], "model": model}
+    described, settings = (
+        [desk.describe() for desk in engine(request).desks.values()],
+        engine(request).settings,
+    )
+    return {"desks": described, "model": model, "today": settings.date(), "staffed": settings.staffed}
 
 
 async def _take_turn(message: Message, request: Request, listener: Listener | None = None) -> Reply:

@@ -16,7 +16,10 @@ from triage.engine.memory import Memory
 from triage.engine.messages import Listener, Message, Reply, causes
 from triage.engine.models.nested import serve_nested_runs
 from triage.engine.parts import Parts
-from triage.engine.sessions import history, log, memories, store
+from triage.engine.people import webhook
+from triage.engine.people.inbox import Inbox
+from triage.engine.people.watch import Watch
+from triage.engine.sessions import history, log, memories, remarks, store
 from triage.engine.tracing.provider import record_traces
 from triage.engine.turn import take_turn
 from triage.errors import InvalidInput, NotFound, Unavailable
@@ -32,6 +35,8 @@ class Engine(Parts):
 
     def __init__(self, desks: Iterable[Desk[Any]], settings: Settings | None = None) -> None:
         super().__init__(desks, settings)
+        self.watch = Watch(self.database)
+        self.inbox = Inbox(self, self.watch)
         self._open = AsyncExitStack()
         self._chores: list[asyncio.Task[None]] = []
         self._in_flight = 0
@@ -46,10 +51,19 @@ class Engine(Parts):
             for graph in self.graphs.values():
                 await opening.enter_async_context(graph.opened())
             self._open = opening.pop_all()
-        self._chores = [asyncio.create_task(chore) for chore in (self.locks.keep_renewing(), self._expire())]
+        chores = [
+            self.locks.keep_renewing(),
+            self._expire(),
+            self.watch.keep_looking(),
+            self.inbox.keep_returning(),
+        ]
+        if self.settings.webhook_url:
+            chores.append(webhook.keep_telling(self.database, self.settings.webhook_url.get_secret_value()))
+        self._chores = [asyncio.create_task(chore) for chore in chores]
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self.watch.end_all()
         while self._in_flight:  # noqa: ASYNC110 - runs once, at shutdown
             await asyncio.sleep(0.05)
         for chore in self._chores:
@@ -108,6 +122,10 @@ class Engine(Parts):
             return {"turns": history.traced_turns(connection, session_id)}
 
         return await self.database.read(turns)
+
+    async def rate(self, session_id: str, message_count: int, helpful: bool) -> None:
+        """Rate the answer whose reply had this `message_count`."""
+        await self.database.write(lambda c: remarks.rate(c, session_id, message_count, helpful))
 
     async def reset(self, session_id: str) -> dict[str, Any]:
         """Erase a session with its traces, and start an empty one at the same desk, for the same user."""

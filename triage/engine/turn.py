@@ -1,6 +1,7 @@
 """One turn: lock the session, load it, run its last agent, commit once."""
 
 import asyncio
+import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,14 +14,13 @@ from triage.engine.graph import Graph
 from triage.engine.messages import MAX_SUGGESTIONS, Listener, Message, Reply
 from triage.engine.models.items import Item, from_user
 from triage.engine.parts import Parts
-from triage.engine.people import handover
+from triage.engine.people import handover, webhook
 from triage.engine.run import Run
 from triage.engine.sessions import log, memories, store
 from triage.engine.sessions.locks import Lease
 from triage.engine.sessions.store import Session
 from triage.engine.tracing.record import Recording
 from triage.errors import TriageError, Unavailable
-from triage.language.person import asks_for_a_person
 
 STUCK_TOOL_GRACE = 5.0
 
@@ -52,6 +52,8 @@ async def take_turn(parts: Parts, message: Message, listener: Listener | None) -
                 raise Unavailable(detail, code="outcome_unknown") from error
             raise
         record = recording.answered(reply.state)
+        if message.set is not None:
+            record["set"] = message.set
         await parts.database.write(
             lambda c: _commit(c, lease, session, run, entries, record, reply, request_key)
         )
@@ -66,6 +68,7 @@ async def _answer(graph: Graph, run: Run, session: Session) -> tuple[str, list[s
     turn = run.turn
     if session.waiting_since:
         run.items = [from_user(turn.message)]
+        session.unanswered_since = session.unanswered_since or time.time()
         return "", []
     try:
         async with asyncio.timeout_at(run.deadline + STUCK_TOOL_GRACE):
@@ -81,7 +84,7 @@ async def _answer(graph: Graph, run: Run, session: Session) -> tuple[str, list[s
 
 async def _who_answers(graph: Graph, run: Run, session: Session) -> str:
     turn, desk = run.turn, graph.desk
-    wants_person = turn.set is None and not turn.is_choice and asks_for_a_person(turn.message)
+    wants_person = handover.is_asked_for(turn)
     if wants_person and desk.intercept(turn) is None:  # An emergency is answered first.
         turn.state, turn.question = states.restore(desk.state, session.state), turn.asked
         run.items = [] if run.paused and not turn.settings.staffed else [from_user(turn.message)]
@@ -145,6 +148,8 @@ def _commit(
     store.save(connection, _after(session, run, reply))
     store.add_turn(connection, session, run.turn.message, record, reply, request_key)
     memories.save(connection, session.desk, run.turn.memory, session.user_id)
+    if reply.with_person and "human_requested" in run.turn.flags and run.turn.settings.webhook_url:
+        webhook.queue_call(connection, session.id, session.desk)
 
 
 def _after(session: Session, run: Run, reply: Reply) -> Session:

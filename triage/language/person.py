@@ -22,12 +22,12 @@ _WHICH = r"(?:(?:an?|the|your|some|one of your|real|live|actual|human|support|se
 _KO_PERSON = rf"(?:{_KO_STAFF}|{_KO_ANYONE}|human|agent|person) ?(?:분|님)?"
 _KO_FILLER = r"(?: ?(?:좀|직접|바로|빨리|지금|당장|제발|다시|얼른|잠깐|한 ?번|한 ?명만?|[있계][으시]면))* ?"
 _KO_WISH = (
-    r"[가-힣 ]{0,8}?(?:싶|[할볼을]래|할란다|[할볼]게|하겠|원[해합]|희망|부탁|요청|신청|가능|수 ?있|수 ?없|필요"
-    r"|해 ?[주줘]|[돼되][요나죠]|될까|좋겠|려면|하자|합시다|please)"
+    r"[가-힣 ]{0,8}?(?:싶|[할볼을]래|할란다|[할볼]게|하겠|원[해합]|희망|부탁|요청|신청|가능|수 ?있|수 ?없"
+    r"|필요|해 ?[주줘]|[돼되][요나죠]|될까|좋겠|려면|하자|합시다|please)"
 )
 _KO_BRING = (
-    r"연[결걸]|바[꿔꺼까]|바꾸(?:[라세시어]|십)|불러|부르라|호출|데려|넘겨|이관|전환|붙여 ?[주줘]|이어 ?[주줘]"
-    r"|대기 ?걸"
+    r"연[결걸]|바[꿔꺼까]|바꾸(?:[라세시어]|십)|불러|부르라|호출|데려|넘겨|이관|전환|붙여 ?[주줘]"
+    r"|이어 ?[주줘]|대기 ?걸"
 )
 _KO_TALK = r"통화|[얘애]기|이야기|대화|상담|채팅|면담|소통|문의|전화|말(?=[하할씀 ])|물어|여쭤|확인 ?받|도움"
 
@@ -38,8 +38,9 @@ _REQUESTS = (
     # 직원과 통화하고 싶어요, 사람한테 물어볼래
     rf"{_KO_PERSON}(?:[과와랑]|이랑|하고|한테|에게|께)?{_KO_FILLER}(?:{_KO_TALK})(?:{_KO_WISH}|\W*$)",
     # 사람 나와, 직원 없나요?, 상담원이 필요해요, 사람으로 부탁해요
-    rf"{_KO_PERSON}(?:[은는이가을를]|으?로)?{_KO_FILLER}(?:나와(?:라|요|봐| ?주세요)?\W*$|나오라|ㄱㄱ|계[세신시]"
-    r"|없(?:나요?|냐|니|습니까|소|어요?\?)|있(?:나요?|습니까|어요?\?)|부탁|(?:필요|요청|원)(?:해|합니|드|\W*$))",
+    rf"{_KO_PERSON}(?:[은는이가을를]|으?로)?{_KO_FILLER}(?:나와(?:라|요|봐| ?주세요)?\W*$|나오라|ㄱㄱ"
+    r"|계[세신시]|없(?:나요?|냐|니|습니까|소|어요?\?)|있(?:나요?|습니까|어요?\?)|부탁"
+    r"|(?:필요|요청|원)(?:해|합니|드|\W*$))",
     # 직원이 답해줬으면 해요, 담당자가 전화 좀 주세요
     rf"{_KO_PERSON}[이가]{_KO_FILLER}(?:답변?|대답|응대|상담|전화|연락|콜백|받아|봐)[을를]?{_KO_FILLER}"
     r"해? ?(?:주[세시십실]|줘|줬으면|줄 ?수)",
@@ -50,10 +51,12 @@ _REQUESTS = (
     rf"\b(?:talk|speak|chat|discuss \w+|call|connect|transfer|switch|escalate|through|over)(?:ed|red)?"
     rf"(?: me| us| this| it| directly)* (?:to|with) {_WHICH}(?:{_EN_STAFF}|{_EN_ANYONE})\b",
     rf"\b(?:want|need|(?:woul)?d like|prefer|get|give|bring|fetch|reach|contact)(?: me| us)? {_WHICH}"
-    rf"(?:{_EN_STAFF}|(?<=a )person)(?=\W*$|,| (?:please|pls|now|right|to|who|here|on|instead|not|asap|help))",
+    rf"(?:{_EN_STAFF}|(?<=a )person)"
+    r"(?=\W*$|,| (?:please|pls|now|right|to|who|here|on|instead|not|asap|help))",
     rf"\b(?:is|are) there (?:any )?{_WHICH}(?:{_EN_STAFF}|{_EN_ANYONE})"
     r"(?=\W*$| (?:here|there|available|around|online|(?:that |who )?i (?:can|could) (?:talk|speak|chat)))",
-    rf"\b(?:can|could|have) {_WHICH}(?:{_EN_STAFF}|{_EN_ANYONE})(?: from your \w+)? (?:call|phone|contact) me",
+    rf"\b(?:can|could|have) {_WHICH}(?:{_EN_STAFF}|{_EN_ANYONE})(?: from your \w+)?"
+    r" (?:call|phone|contact) me",
     rf"\b(?:can|could) {_WHICH}(?:{_EN_STAFF}) (?:help|take over|answer|look)",
 )
 # These run over one clause at a time.
@@ -80,10 +83,11 @@ _DESCRIBED_PEOPLE = re.compile(
 )
 _TAKEN_BACK_AFTER = re.compile(
     # 연결하지 마세요, 연결은 필요 없어요, 얘기하고 싶지 않아요
-    r"[가-힣]* ?(?:[가-힣]+ )??(?:[가-힣]*[지진][는도]? ?(?:마|말|않)|필요[는가도]? ?없|말고|싫|취소|됐|괜찮|없이"
-    r"|안 ?(?:해|하|할|바꿔|불러)|원[치하]지? ?않)"
+    r"[가-힣]* ?(?:[가-힣]+ )??(?:[가-힣]*[지진][는도]? ?(?:마|말|않)|필요[는가도]? ?없|말고|싫|취소"
+    r"|됐|괜찮|없이|안 ?(?:해|하|할|바꿔|불러)|원[치하]지? ?않)"
     # 연결했는데, 바꿔 줬어요, 연결 오류, 연결 가능 시간
-    r"|[가-힣]* ?(?:[가-힣]*(?:했|줬|졌|었|더니|라던|라고 [하해했])(?!으면)|오류|실패|지연|불만|문의|기능|버튼|시간|비용)"
+    r"|[가-힣]* ?(?:[가-힣]*(?:했|줬|졌|었|더니|라던|라고 [하해했])(?!으면)"
+    r"|오류|실패|지연|불만|문의|기능|버튼|시간|비용)"
     r"|.{0,12}\d+ ?건| \d+ ?(?:분|시간)째? 기다|\W*(?:requests?|tickets?|errors?)\b|\W*[:x] ?\d"
     r"| (?:at|from|in) (?:the|my|a) (?:bank|branch|store)| (?:yesterday|earlier|last \w+)"
 )

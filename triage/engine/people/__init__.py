@@ -1,1 +1,5 @@
 """A person as one more specialist."""
+
+from pathlib import Path
+
+TEXTS = Path(__file__).parent

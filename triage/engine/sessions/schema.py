@@ -1,6 +1,6 @@
 """The tables, the same on SQLite and PostgreSQL. Changing one takes a migration and a new `REVISION`."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text
 
 REVISION = "0002"
 metadata = MetaData()
@@ -25,11 +25,21 @@ sessions = Table(
     Column("misses", Integer, nullable=False, server_default="0"),
     Column("waiting_since", Double),
     Column("waiting_reason", Text),
+    Column("unanswered_since", Double),
+    Column("operator", Text),
     Column("previous_response_id", Text),
     Column("seen", Integer, nullable=False),
     Column("memory_id", Text),
     Column("message_count", Integer, nullable=False),
     Column("updated_at", Double, nullable=False, index=True),
+)
+# Only the inbox's rows are in it, so other turns pay nothing for it, and it answers the inbox's counts alone.
+_in_the_inbox = sessions.c.waiting_since.is_not(None)
+Index(
+    "ix_sessions_inbox",
+    *sessions.c["unanswered_since", "waiting_since", "id"],
+    sqlite_where=_in_the_inbox,
+    postgresql_where=_in_the_inbox,
 )
 
 log = Table(
@@ -57,6 +67,40 @@ turns = Table(
     Column("message", Text, nullable=False),
     Column("reply", JSON(none_as_null=True)),
     Column("trace", JSON, nullable=False),
+)
+
+# One row a session. `flags`, `agents`, `handoffs` and `words` gain lines with each turn.
+visits = Table(
+    "visits",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("session_id", Text, unique=True),
+    Column("desk", Text, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("at", Double, nullable=False, index=True),
+    Column("turns", Integer, nullable=False),
+    Column("helpful", Integer, nullable=False),
+    Column("unhelpful", Integer, nullable=False),
+    Column("ending", Text, nullable=False),
+    Column("last_agent", Text, nullable=False),
+    Column("question", Text),
+    Column("flags", Text, nullable=False),
+    Column("agents", Text, nullable=False),
+    Column("handoffs", Text, nullable=False),
+    Column("question_text", Text),
+    Column("first_message", Text, nullable=False),
+    Column("words", Text, nullable=False),
+)
+
+webhook_calls = Table(
+    "webhook_calls",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("handle", Text, nullable=False),
+    Column("desk", Text, nullable=False),
+    Column("since", Double, nullable=False),
+    Column("due_at", Double, nullable=False),
+    Column("tries", Integer, nullable=False),
 )
 
 locks = Table(

@@ -5,9 +5,23 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, exc, func, insert, select, update
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    exc,
+    exists,
+    func,
+    insert,
+    select,
+    true,
+    update,
+)
 
 from triage.engine.messages import Message, Reply
+from triage.engine.sessions import visits
 from triage.engine.sessions.locks import Lease
 from triage.engine.sessions.schema import locks, log, sessions, turns
 from triage.errors import Busy, InvalidInput, NotFound
@@ -49,6 +63,10 @@ class Session:
     waiting_since: float | None = None
     """When it was handed to a person. None while the agents have it."""
     waiting_reason: str | None = None
+    unanswered_since: float | None = None
+    """Since when its user has been waiting for the person's next message."""
+    operator: str | None = None
+    """Who has taken it."""
     updated_at: float | None = None
     """None until it is stored."""
 
@@ -56,7 +74,7 @@ class Session:
 def load(connection: Connection, session_id: str) -> Session:
     row = connection.execute(_LOAD, {"key": session_id}).mappings().first()
     if row is None:
-        raise _no_session()
+        raise no_session()
     return Session(**row)
 
 
@@ -65,7 +83,7 @@ def save(connection: Connection, session: Session) -> None:
     if session.updated_at is None:
         connection.execute(_INSERT, row)
     elif connection.execute(_UPDATE, {"key": row.pop("id"), **row}).rowcount == 0:
-        raise _no_session()
+        raise no_session()
 
 
 def begin_effect(connection: Connection, session: Session, name: str) -> None:
@@ -97,6 +115,9 @@ def add_turn(
         connection.execute(_INSERT_TURN, row)
     except exc.IntegrityError as error:
         raise _request_id_reused() from error
+    visits.record(
+        connection, [row | {"reply": reply.model_dump(include=visits.OF_A_REPLY) if reply else None}]
+    )
 
 
 def stored_reply(connection: Connection, request_key: str, message: Message) -> Reply | None:
@@ -113,11 +134,19 @@ def stored_reply(connection: Connection, request_key: str, message: Message) -> 
 
 def erase(connection: Connection, session_id: str | None) -> tuple[int, int]:
     """Erase one session, or all. Its lock goes first, so that a turn still running can't commit."""
-    for column in (locks.c.name, sessions.c.id, log.c.session_id, turns.c.session_id):
-        chosen = [] if session_id is None else [column == session_id]
-        if column.table is sessions:
-            erased = totals(connection, *chosen)
-        connection.execute(delete(column.table).where(*chosen))
+
+    def chosen(column: Column[str]) -> ColumnElement[bool]:
+        return true() if session_id is None else column == session_id
+
+    connection.execute(delete(locks).where(chosen(locks.c.name)))
+    erased = totals(connection, chosen(sessions.c.id))
+    connection.execute(delete(sessions).where(chosen(sessions.c.id)))
+    if session_id is None:
+        visits.erase_all(connection)
+    else:
+        visits.anonymize(connection, [session_id])
+    for table in (log, turns):
+        connection.execute(delete(table).where(chosen(table.c.session_id)))
     return erased
 
 
@@ -134,15 +163,20 @@ def expire(connection: Connection, before: float) -> int:
     idle = select(sessions.c.id).where(sessions.c.updated_at < before).limit(EXPIRY_BATCH)
     gone = delete(sessions).where(sessions.c.id.in_(idle), sessions.c.updated_at < before)
     ids = connection.scalars(gone.returning(sessions.c.id)).all()
+    visits.anonymize(connection, ids)
     for table in (log, turns):
         connection.execute(delete(table).where(table.c.session_id.in_(ids)))
     if len(ids) < EXPIRY_BATCH:
-        connection.execute(delete(turns).where(turns.c.at < before, turns.c.reply.is_(None)))
+        failed_long_ago = (turns.c.at < before, turns.c.reply.is_(None))
+        has_a_session = exists().where(sessions.c.id == turns.c.session_id)
+        visits.anonymize(connection, select(turns.c.session_id).where(*failed_long_ago, ~has_a_session))
+        connection.execute(delete(turns).where(*failed_long_ago))
+        visits.expire(connection)
         connection.execute(delete(locks).where(locks.c.expires_at < time.time() - 3600))
     return len(ids)
 
 
-def _no_session() -> NotFound:
+def no_session() -> NotFound:
     return NotFound("No such session: it was reset, has expired or never existed.", code="unknown_session")
 
 

@@ -7,6 +7,9 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from triage.engine.tracing.endings import ENDINGS
+from triage.engine.tracing.flags import MEANINGS
+
 Record = dict[str, Any]
 Branch = tuple[int, str]
 """A line of a tree, with its depth."""
@@ -28,16 +31,21 @@ def tree(session: Record) -> Iterator[str]:
         yield ""
         cost = f"{turn['ms']:,.1f} ms · {tokens:,} tokens"
         yield f"Turn {number} · {turn['at']} · {cost}{_marked(turn['flags'])}"
-        yield from _with_guides([*_branches(turn)])
+        yield from _with_guides([*_branches(turn), *map(_by_a_person, turn.get("then", []))])
 
 
 def summed_up(summary: Record) -> Iterator[str]:
     latest = "The latest " if summary["sessions"] == summary["limit"] else ""
     yield f"{latest}{summary['sessions']:,} sessions, {summary['turns']:,} turns"
+    yield ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in summary["outcomes"].items())
+    yield "Answers rated helpful: {helpful:,}, unhelpful: {unhelpful:,}".format(**summary["ratings"])
     yield from _table("Who hands to whom", summary["handoffs"])
-    yield from _table("Where users leave: the last agent and the open question", summary["exits"])
+    yield from _table("Where users leave", [_exit(row) for row in summary["exits"]])
     yield from _table("Each agent's time and tokens in a turn", summary["agents"])
-    yield from _table("Flags", [{"flag": flag, "sessions": n} for flag, n in summary["flags"].items()])
+    flags = [
+        {"flag": flag, "sessions": n, "meaning": MEANINGS.get(flag)} for flag, n in summary["flags"].items()
+    ]
+    yield from _table("Flags", flags)
 
 
 def as_json(record: Record) -> str:
@@ -67,6 +75,24 @@ def _branches(turn: Record) -> Iterator[Branch]:
             yield from ((1, f"{key}: {_short(value)}") for key, value in turn[field].items())
     yield 0, f"last_agent: {turn['agent']} · previous_response_id: {turn['previous_response_id'] or 'null'}"
     yield 0, f"error: {turn['error']}" if "error" in turn else f"answer: {turn['answer']}"
+    if "helpful" in turn:
+        yield 0, "rated helpful" if turn["helpful"] else "rated unhelpful"
+
+
+def _by_a_person(event: Record) -> Branch:
+    details = [event[field] for field in ("text", "to", "note") if event.get(field)]
+    doer = "desk" if event["kind"] == "timeout" else event.get("operator") or "person"
+    return 0, " · ".join([f"{doer}: {event['kind']}", event["at"], *details])
+
+
+def _exit(row: Record) -> Record:
+    return {
+        "desk": row["desk"],
+        "agent": row["agent"],
+        "count": row["count"],
+        "how": f"{row['outcome']}: {ENDINGS[row['ending']]['meaning']}",
+        "question": _short(row["question_text"] or row["question"] or "", 60),
+    }
 
 
 def _title(step: Record) -> str:

@@ -1,4 +1,7 @@
-"""Finding recorded sessions and summing them up. It needs the store, and neither the SDK nor a desk."""
+"""Finding recorded sessions and summing them up. It needs the store, and neither the SDK nor a desk.
+
+A session is named by its handle throughout: nothing that leaves this module holds a whole id.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -8,11 +11,19 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from triage.engine.sessions import history
+from sqlalchemy import Connection, Row
+
+from triage.engine.people import queue
+from triage.engine.sessions import finding, history
 from triage.engine.sessions.database import Database, connect
-from triage.engine.sessions.history import Filter
+from triage.engine.sessions.finding import Filter
+from triage.engine.sessions.handles import whole_id, without_secret
+from triage.engine.sessions.schema import visits
+from triage.engine.sessions.visits import from_lines
+from triage.engine.tracing.endings import ENDINGS
 
 SUMMARY_SESSIONS = 1_000
+BATCH = 200
 
 Record = dict[str, Any]
 
@@ -28,71 +39,110 @@ async def opened(database_url: str) -> AsyncIterator[Database]:
 
 
 async def session(database: Database, prefix: str) -> Record:
-    prefix = prefix.strip().lower()
-    found = await database.read(lambda c: history.traced_sessions(c, [history.whole_id(c, prefix)]))
-    return _described(found[0])
+    """One session with its turns, the facts known after the last, and its place in the inbox."""
+
+    def read(connection: Connection) -> Record:
+        session_id = whole_id(connection, visits.c.session_id, prefix)
+        now = {"facts": history.facts(connection, session_id), "inbox": queue.entry(connection, session_id)}
+        return _with_turns(connection, [session_id])[0] | without_secret(now, session_id)
+
+    return await database.read(read)
+
+
+async def page(database: Database, wanted: Filter, limit: int, offset: int = 0) -> Record:
+    """Some sessions without their turns, newest first, and the counts for all that the filter chooses."""
+
+    def read(connection: Connection) -> Record:
+        total, flags = finding.count(connection, wanted)
+        ids = finding.latest_ids(connection, wanted, limit, offset) if total else []
+        listed = [
+            without_secret(_described(row), row.session_id) for row in finding.visits_of(connection, ids)
+        ]
+        return {"sessions": listed, "total": total, "flags": dict(flags.most_common())}
+
+    return await database.read(read)
 
 
 async def sessions(database: Database, wanted: Filter, limit: int | None) -> AsyncIterator[Record]:
-    """Newest first, a page at a time, so that a large export holds neither memory nor a transaction."""
-    seen: set[str] = set()
-    before = None
-    while len(seen) != limit:
-        page = await database.read(partial(history.latest_turns, wanted=wanted, before=before))
-        if not page:
-            return
-        ids = [*dict.fromkeys(each for _, each in page if each not in seen)][: limit and limit - len(seen)]
-        for found in await database.read(partial(history.traced_sessions, session_ids=ids)):
-            yield _described(found)
-        seen.update(ids)
-        before = page[-1][0]
+    """Newest first, a batch at a time, so that a large export holds neither memory nor a transaction."""
+    ids = await database.read(partial(finding.latest_ids, wanted=wanted, limit=limit))
+    for start in range(0, len(ids), BATCH):
+        for found in await database.read(partial(_with_turns, session_ids=ids[start : start + BATCH])):
+            yield found
 
 
 async def summary(database: Database, wanted: Filter, limit: int = SUMMARY_SESSIONS) -> Record:
-    handoffs: Counter[tuple[Any, ...]] = Counter()
-    exits: Counter[tuple[Any, ...]] = Counter()
-    flags: Counter[str] = Counter()
-    costs: defaultdict[tuple[str, str], list[Counter[str]]] = defaultdict(list)
-    turns = 0
-    async for found in sessions(database, wanted, limit):
-        desk, turns = found["desk"], turns + found["turn_count"]
-        exits[desk, found["last_agent"], found["question"]] += 1
-        flags.update(found["flags"])
-        for turn in found["turns"]:
-            handoffs.update((desk, handoff["from"], handoff["to"]) for handoff in turn["handoffs"])
-            for agent, cost in _costs(turn["steps"]).items():
-                costs[desk, agent].append(cost)
+    totals = await database.read(partial(finding.totals, wanted=wanted, limit=limit))
+    exits = sorted(totals["exits"], key=lambda row: -row.sessions)
+    outcomes = {ending["outcome"]: 0 for ending in ENDINGS.values()}
+    for row in exits:
+        outcomes[ENDINGS[row.ending]["outcome"]] += row.sessions
     return {
-        "sessions": exits.total(),
-        "turns": turns,
+        "sessions": sum(row.sessions for row in exits),
+        "erased": sum(row.sessions - row.readable for row in exits),
+        "turns": sum(row.turns for row in exits),
         "limit": limit,
-        "flags": dict(flags.most_common()),
-        "handoffs": _counted(handoffs, "desk", "from", "to"),
-        "exits": _counted(exits, "desk", "agent", "question"),
-        "agents": [
-            {"desk": desk, "agent": agent, "turns": len(each)} | _percentiles(each)
-            for (desk, agent), each in sorted(costs.items(), key=lambda item: item[0][0])
+        "outcomes": outcomes,
+        "ratings": {name: sum(getattr(row, name) for row in exits) for name in ("helpful", "unhelpful")},
+        "flags": dict(totals["flags"].most_common()),
+        "handoffs": [
+            {"desk": desk, "from": giver, "to": taker, "count": count}
+            for (desk, giver, taker), count in totals["handoffs"].most_common()
         ],
+        "exits": [_exit(row) for row in exits],
+        "agents": await _agents_costs(database, wanted, min(limit, SUMMARY_SESSIONS)),
     }
 
 
-def _described(found: Record) -> Record:
-    turns = found["turns"]
-    visited = [agent for turn in turns for agent in (*(h["from"] for h in turn["handoffs"]), turn["agent"])]
-    # A failed turn changes nothing, so the user was left with the answer before it.
-    last = next((turn for turn in reversed(turns) if turn["answer"] is not None), turns[-1])
+def _with_turns(connection: Connection, session_ids: list[str]) -> list[Record]:
+    turns = history.traced_sessions(connection, session_ids)
+    return [
+        without_secret(_described(row) | {"turns": turns[row.session_id]}, row.session_id)
+        for row in finding.visits_of(connection, session_ids)
+    ]
+
+
+def _described(visit: Row[Any]) -> Record:
     return {
-        "session_id": found["session_id"],
-        "desk": found["desk"],
-        "at": turns[-1]["at"],
-        "first_message": turns[0]["message"],
-        "turn_count": len(turns),
-        "path": [agent for agent, _ in groupby(visited)],
-        "last_agent": last["agent"],
-        "question": last["question"],
-        "flags": [*dict.fromkeys(flag for turn in turns for flag in turn["flags"])],
-        "turns": turns,
+        "session_id": visit.session_id,
+        "desk": visit.desk,
+        "at": history.korean_time(visit.at),
+        "first_message": visit.first_message,
+        "turn_count": visit.turns,
+        "path": [agent for agent, _ in groupby(from_lines(visit.agents))],
+        "last_agent": visit.last_agent,
+        "question": visit.question,
+        "ending": visit.ending,
+        "flags": [*dict.fromkeys(from_lines(visit.flags))],
     }
+
+
+def _exit(row: Row[Any]) -> Record:
+    return {
+        "desk": row.desk,
+        "agent": row.last_agent,
+        "question": row.question,
+        "count": row.sessions,
+        "ending": row.ending,
+        "outcome": ENDINGS[row.ending]["outcome"],
+        "question_text": row.question_text,
+        "recent": row.recent,
+    }
+
+
+async def _agents_costs(database: Database, wanted: Filter, limit: int) -> list[Record]:
+    costs: defaultdict[tuple[str, str], list[Counter[str]]] = defaultdict(list)
+    ids = await database.read(partial(finding.latest_ids, wanted=wanted, limit=limit))
+    for start in range(0, len(ids), BATCH):
+        for desk, steps in await database.read(
+            partial(history.steps, session_ids=ids[start : start + BATCH])
+        ):
+            for agent, cost in _costs(steps).items():
+                costs[desk, agent].append(cost)
+    return [
+        {"desk": desk, "agent": agent, "turns": len(each)} | _percentiles(each)
+        for (desk, agent), each in sorted(costs.items(), key=lambda item: item[0][0])
+    ]
 
 
 def _costs(steps: list[Record]) -> dict[str, Counter[str]]:
@@ -114,7 +164,3 @@ def _percentiles(costs: list[Counter[str]]) -> Record:
         for unit, values in ranked.items()
         for percent in (50, 95)
     }
-
-
-def _counted(counts: Counter[tuple[Any, ...]], *names: str) -> list[Record]:
-    return [dict(zip(names, key, strict=True), count=count) for key, count in counts.most_common()]
