@@ -1,9 +1,11 @@
 """Reading a conversation file: plain text with a message a line, or YAML with expectations."""
 
 import datetime as dt
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -21,11 +23,29 @@ _QUOTE_IT = "text that has ': ' in it or starts with a symbol needs quotes"
 Said = Annotated[str, AfterValidator(lambda text: Message(message=text).message)]
 
 
+class Release(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    to: str | None = None
+    note: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_text(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        return {} if given.lower() in ("", "true", "yes") else {"to": given}
+
+
 class Entry(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     say: Said | None = None
+    set: dict[str, Any] | None = None
     answer_all: Said | None = None
+    take: bool = False
+    person: Said | None = None
+    release: Release | None = None
     new_session: bool = False
     expect: Expect = Expect()
     line: int = 0
@@ -37,11 +57,20 @@ class Entry(BaseModel):
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        if self.answer_all and (self.say or self.new_session):
+        given = self.model_fields_set
+        if self.set is not None and not self.say:
+            raise ValueError("set needs say, which is what the log shows for it")
+        if self.answer_all and given - {"answer_all", "expect"}:
             raise ValueError("answer_all needs a turn of its own")
-        if not (self.say or self.answer_all or (self.new_session and "expect" not in self.model_fields_set)):
-            raise ValueError("a turn needs say or answer_all")
+        if self.is_a_persons and given - {"take", "person", "release"}:
+            raise ValueError("take, person and release need a turn of their own, with no expect")
+        if not (self.say or self.answer_all or self.is_a_persons or given == {"new_session"}):
+            raise ValueError("a turn needs say, answer_all, take, person or release")
         return self
+
+    @property
+    def is_a_persons(self) -> bool:
+        return bool(self.take or self.person or self.release)
 
 
 class Conversation(BaseModel):
@@ -52,11 +81,22 @@ class Conversation(BaseModel):
     description: str = ""
     desk: str | None = None
     today: dt.date | None = None
+    staffed: bool | None = None
     memory: dict[str, Any] | None = None
     """What is already remembered when it starts."""
     turns: list[Entry] = Field(min_length=1)
     path: Path = Path()
     desk_line: int = 1
+
+    @property
+    def has_a_person(self) -> bool:
+        return any(entry.is_a_persons for entry in self.turns)
+
+    @model_validator(mode="after")
+    def _a_person_means_staffed(self) -> Self:
+        if self.staffed is None and self.has_a_person:
+            self.staffed = True
+        return self
 
 
 def read_all(paths: Iterable[Path]) -> list[Conversation]:
@@ -82,11 +122,13 @@ def read_conversation(path: Path) -> Conversation:
     except ValidationError as error:
         raise _explained(error, root, path) from None
     conversation.path, conversation.desk_line = path, _line(root, ["desk"])
+    has_begun = False
     for index, entry in enumerate(conversation.turns):
         entry.line = _line(root, ["turns", index])
-        before = conversation.turns[index - 1]
-        if entry.answer_all and not (index and (before.say or before.answer_all)):
-            raise InvalidInput(f"{path}: line {entry.line}: answer_all needs a message before it")
+        if not has_begun and (entry.answer_all or entry.is_a_persons):
+            what = "answer_all" if entry.answer_all else "a person's turn"
+            raise InvalidInput(f"{path}: line {entry.line}: {what} needs a message before it")
+        has_begun = bool(entry.say) or not entry.new_session
     return conversation
 
 
@@ -100,7 +142,8 @@ def _parse_lines(text: str) -> yaml.Node:
 
 
 def _parse_yaml(text: str, path: Path) -> yaml.Node:
-    text = re.sub(r"(?m)[ \t]+$", "", text)  # YAML refuses a tab at the end of a line, where none can see it.
+    # YAML refuses a tab at the end of a line, where none can see it.
+    text = "\n".join(line.rstrip(" \t") for line in text.split("\n"))
     text = text.replace("\xa0", " ")  # Text copied from a web page has no-break spaces.
     try:
         root: yaml.Node | None = yaml.compose(text, _Loader)
@@ -126,25 +169,31 @@ class _Loader(yaml.BaseLoader):
         return super().compose_node(parent, index)
 
 
-def _plain(node: yaml.Node, path: Path) -> Any:
-    """Every value stays the text that was typed, so `no` isn't False and `010` isn't 8."""
+def _plain(node: yaml.Node, path: Path, inside: tuple[str, ...] = ()) -> Any:
+    """Every value stays the text that was typed, so `no` isn't False and `010` isn't 8.
+
+    Only `set` is sent on as JSON, so there an unquoted number, `true`, `false` or `null` is typed.
+    """
     if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, path) for item in node.value]
+        return [_plain(item, path, inside) for item in node.value]
     if isinstance(node, yaml.ScalarNode):
+        if inside[:2] == ("turns", "set") and node.style is None:
+            with suppress(ValueError):
+                return json.loads(node.value, parse_constant=str)
         return node.value
     mapping = {}
     for key, value in node.value:
         name = str(_plain(key, path))
         if name in mapping:
             raise InvalidInput(f"{path}: line {key.start_mark.line + 1}: {name} is given twice")
-        mapping[name] = _plain(value, path)
+        mapping[name] = _plain(value, path, (*inside, name))
     return mapping
 
 
 def _explained(error: ValidationError, root: yaml.Node, path: Path) -> InvalidInput:
     problem = max(error.errors(), key=lambda each: each["type"] == "extra_forbidden")
     reason = {
-        "extra_forbidden": "no such field; docs/traces.md lists them",
+        "extra_forbidden": "no such field; docs/replay.md lists them",
         "string_type": f"must be text; {_QUOTE_IT}",
         "model_type": "must be a mapping of fields",
         "too_short": "there are no messages",

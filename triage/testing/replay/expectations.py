@@ -35,6 +35,10 @@ class Expect(BaseModel):
     contains: OneOrMore[str] = []
     not_contains: OneOrMore[str] = []
     flags: OneOrMore[Flag] | None = None
+    unused: OneOrMore[str] | None = None
+    """Each is a part of something that the reply names as unused."""
+    suggestions: OneOrMore[str] | None = None
+    with_person: bool | None = None
 
     @field_validator("handoffs", mode="before")
     @classmethod
@@ -48,10 +52,13 @@ class Expect(BaseModel):
 
     def differences(self, reply: Reply, flags: list[str]) -> Iterator[str]:
         found = {"agent": reply.agent, "question": reply.question and reply.question.id}
-        for field, actual in (found | {"state": reply.state, "data": reply.data}).items():
+        as_given = {field: getattr(reply, field) for field in ("state", "data", "suggestions", "with_person")}
+        for field, actual in (found | as_given).items():
             wanted = getattr(self, field)
             if wanted is not None and not (wanted == {} and isinstance(actual, dict)):
                 yield from _compare(field, wanted, actual)
+        if self.unused is not None:
+            yield from _compare_unused(self.unused, reply.unused)
         if self.handoffs is not None:
             yield from _compare_handoffs(self.handoffs, [(h["from"], h["to"]) for h in reply.handoffs])
         yield from (f"contains: the answer lacks {_shown(t)}" for t in self.contains if t not in reply.answer)
@@ -94,6 +101,12 @@ def _means(wanted: Any, actual: Any) -> bool:
     with suppress(ValueError):
         return bool(float(re.sub(r",(?=\d{3}\b)", "", wanted)) == actual)
     return False
+
+
+def _compare_unused(wanted: list[str], unused: list[str]) -> Iterator[str]:
+    is_missing = any(all(part not in quoted for quoted in unused) for part in wanted)
+    if is_missing or (unused and not wanted):
+        yield f"unused: expected {_shown(wanted)}, got {_shown(unused)}"
 
 
 def _compare_handoffs(chains: list[list[str]], made: list[tuple[str, str]]) -> Iterator[str]:
