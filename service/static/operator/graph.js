@@ -1,32 +1,33 @@
 // Agents in a column. A handoff to the next one runs straight down; others arc, onward right and back left.
 
-import { number, shape } from "./dom.js";
+import { svg } from "../dom.js";
+import { number } from "./words.js";
 
-const [WIDTH, BOX, HEIGHT, PITCH] = [340, 124, 34, 76];
+const [WIDTH, BOX, HEIGHT, PITCH] = [360, 140, 34, 76];
 
-export function graph(agents, handoffs) {
+export function graph(agents, handoffs, nameOf) {
   const keys = [...new Set([...agents, ...handoffs.flatMap(({ from, to }) => [from, to])])];
   const most = Math.max(1, ...handoffs.map(({ count }) => count));
   const label = handoffs.map(({ from, to, count }) => `${from} to ${to}: ${count}`).join("; ") || "No handoffs";
   const tip = { id: "tip", viewBox: "0 0 10 10", refX: 7, refY: 5, markerWidth: 10, markerHeight: 10 };
-  return shape(
-    "svg",
+  return svg(
+    "svg.graph",
     { viewBox: `0 0 ${WIDTH} ${middle(keys.length - 1) + HEIGHT}`, role: "img", "aria-label": label },
-    shape("marker", { ...tip, markerUnits: "userSpaceOnUse", orient: "auto" }, shape("path", { d: "M0 0L10 5L0 10z" })),
+    svg("marker", { ...tip, markerUnits: "userSpaceOnUse", orient: "auto" }, svg("path", { d: "M0 0L10 5L0 10z" })),
     ...handoffs.map((handoff) => edge(handoff, keys, most)),
-    ...keys.map(node),
+    ...keys.map((key, row) => node(nameOf(key), row)),
   );
 }
 
 const middle = (row) => HEIGHT + row * PITCH;
 
-function node(key, row) {
-  return shape(
+function node(name, row) {
+  return svg(
     "g",
     { class: "node" },
-    shape("title", {}, key),
-    shape("rect", { x: (WIDTH - BOX) / 2, y: middle(row) - HEIGHT / 2, width: BOX, height: HEIGHT, rx: 9 }),
-    shape("text", { x: WIDTH / 2, y: middle(row) }, key.length > 16 ? `${key.slice(0, 15)}…` : key),
+    svg("title", {}, name),
+    svg("rect", { x: (WIDTH - BOX) / 2, y: middle(row) - HEIGHT / 2, width: BOX, height: HEIGHT, rx: 9 }),
+    svg("text", { x: WIDTH / 2, y: middle(row) }, name.length > 18 ? `${name.slice(0, 17)}…` : name),
   );
 }
 
@@ -39,11 +40,11 @@ function edge({ from, to, count }, keys, most) {
     span === 1
       ? [`M${WIDTH / 2} ${start + HEIGHT / 2}V${end - HEIGHT / 2 - 4}`, WIDTH / 2 + 20]
       : [`M${x} ${start + side * 6}C${x + reach} ${start} ${x + reach} ${end} ${x} ${end - side * 6}`, x + reach * 0.75];
-  return shape(
+  return svg(
     "g",
     { class: "edge" },
-    shape("title", {}, `${from} → ${to}: ${number(count)}`),
-    shape("path", { d, "stroke-width": 1 + (2.5 * count) / most, "marker-end": "url(#tip)" }),
-    shape("text", { x: labelX, y: (start + end) / 2 }, number(count)),
+    svg("title", {}, `${from} → ${to}: ${number(count)}`),
+    svg("path", { d, "stroke-width": 1 + (2.5 * count) / most, "marker-end": "url(#tip)" }),
+    svg("text", { x: labelX, y: (start + end) / 2 }, number(count)),
   );
 }

@@ -1,107 +1,111 @@
-import { badges, counted, element, quiet, table } from "./dom.js";
-import { graph } from "./graph.js";
-import { tree } from "./tree.js";
+// Signing in, showing what the address names, and keeping it fresh.
 
-const TOKEN = "triage.operator-token";
-const COSTS = { p50_ms: "p50 ms", p95_ms: "p95 ms", p50_tokens: "p50 tokens", p95_tokens: "p95 tokens" };
-const $ = (id) => document.getElementById(id);
-let desks = [];
+import { byId, h } from "../dom.js";
+import { chosenFilters, here, link } from "./address.js";
+import { attempt, call, forgetToken, isSignedIn, signIn, typedName } from "./api.js";
+import { offerChoices, showFilters } from "./filters.js";
+import { attention, sessions } from "./lists.js";
+import { redraw } from "./redraw.js";
+import { openSession, refreshSession } from "./session.js";
+import { summary } from "./summary.js";
+import { learnNames } from "./words.js";
 
-async function get(path) {
-  const response = await fetch(path, { headers: { Authorization: `Bearer ${sessionStorage.getItem(TOKEN)}` } });
-  if (response.status === 401) {
-    signOut();
-    throw new Error("That is not the operator token.");
-  }
-  const body = await response.json();
-  if (!response.ok) throw new Error(body.detail);
-  return body;
-}
+const TICK_MS = 2000;
+const VIEWS = {
+  attention: { title: "Attention", draw: attention, everyTicks: 1 },
+  sessions: { title: "Sessions", draw: sessions, everyTicks: 5 },
+  summary: { title: "Summary", draw: summary, everyTicks: 30 },
+};
 
-async function attempt(action) {
-  $("problem").textContent = "";
-  await action().catch((error) => ($("problem").textContent = error.message));
-}
+const viewName = () => (Object.hasOwn(VIEWS, here().view) ? here().view : "attention");
+let isInside = false;
+let latestAsked = 0;
+let shownList = null;
 
 function showReview(shown) {
-  $("review").hidden = $("sign-out").hidden = !shown;
-  $("sign-in").hidden = shown;
-}
-
-function signOut() {
-  sessionStorage.removeItem(TOKEN);
-  for (const id of ["sessions", "session"]) $(id).replaceChildren();
-  $("session").hidden = true;
-  showReview(false);
-  $("token").focus();
+  isInside = shown;
+  for (const id of ["review", "views", "account"]) byId(id).hidden = !shown;
+  byId("sign-in").hidden = shown;
 }
 
 async function enter() {
-  ({ desks } = await get("/api/desks"));
-  $("desk").replaceChildren(new Option("All desks", ""), ...desks.map(({ key }) => new Option(key, key)));
-  await refresh();
+  await learnNames();
+  offerChoices();
   showReview(true);
+  showAddress();
 }
 
-function filter() {
-  const flag = $("flag").value;
-  const chosen = { desk: $("desk").value, ...(flag === "any" ? { flagged: true } : { flag }) };
-  return String(new URLSearchParams(Object.entries(chosen).filter(([, value]) => value)));
+function signOut(why = "") {
+  forgetToken();
+  showReview(false);
+  openSession(null);
+  byId("results").replaceChildren();
+  byId("sign-in-problem").textContent = why;
+  byId("name").value = typedName();
+  byId("token").focus();
 }
 
-async function refresh() {
-  const query = filter();
-  const [summary, { sessions }] = await Promise.all([get(`/api/traces/summary?${query}`), get(`/api/traces?${query}`)]);
-  if (query !== filter()) return; // A later choice is on its way.
-  showSummary(summary);
-  $("sessions").replaceChildren(...(sessions.length ? sessions.map(listed) : [element("li", {}, quiet("None found."))]));
+function showAddress() {
+  if (!isInside) return;
+  byId("review").dataset.view = viewName();
+  byId("filters").hidden = viewName() === "attention";
+  showFilters();
+  openSession(here().session);
+  const list = JSON.stringify([viewName(), chosenFilters(), here().page]);
+  if (list !== shownList) byId("overview").scrollTop = 0;
+  shownList = list;
+  refresh();
 }
 
-function showSummary({ sessions, turns, limit, flags, handoffs, exits, agents }) {
-  const latest = sessions === limit ? "The latest " : "";
-  $("totals").textContent = `${latest}${counted(sessions, "session")}, ${counted(turns, "turn")}`;
-  const offered = [...$("flag").options].map(({ value }) => value);
-  $("flag").append(...Object.keys(flags).filter((flag) => !offered.includes(flag)).map((flag) => new Option(flag)));
-  const active = [...new Set(exits.map(({ desk }) => desk))];
-  const graphs = active.flatMap((key) => {
-    const keys = desks.find((desk) => desk.key === key)?.agents.map((agent) => agent.key) ?? [];
-    return [element("h3", {}, key), graph(keys, handoffs.filter(({ desk }) => desk === key))];
+function showViews(inbox) {
+  const waiting = inbox.waiting > 0 && h("span.badge", { title: "Waiting for a person" }, inbox.waiting);
+  const links = Object.entries(VIEWS).map(([view, { title }]) => {
+    const anchor = link("a", view === "attention" ? {} : { view, ...chosenFilters() }, title, view === "attention" && waiting);
+    if (view === viewName()) anchor.ariaCurrent = "page";
+    return anchor;
   });
-  $("graph").replaceChildren(...(graphs.length ? graphs : [quiet("Nothing yet.")]));
-  const desk = active.length > 1 ? { desk: "Desk" } : {};
-  $("exits").replaceChildren(table(exits, { ...desk, agent: "Last agent", question: "Open question", count: "Sessions" }));
-  $("agents").replaceChildren(table(agents, { ...desk, agent: "Agent", ...COSTS }));
+  redraw(byId("views"), links);
+  document.title = `${inbox.waiting ? `(${inbox.waiting}) ` : ""}${VIEWS[viewName()].title} · Triage`;
 }
 
-function listed(session) {
-  const about = [session.at.slice(0, 16).replace("T", " "), session.desk, counted(session.turn_count, "turn")];
-  const button = element(
-    "button",
-    { onclick: () => attempt(() => open(session.session_id, button)) },
-    element("strong", {}, session.first_message),
-    quiet([session.session_id.slice(0, 8), ...about].join(" · ")),
-    quiet(session.path.join(" → ")),
-    element("span", {}, badges(session.flags)),
-  );
-  return element("li", {}, button);
+async function refreshOverview(withResults) {
+  const asked = withResults ? ++latestAsked : latestAsked;
+  const inbox = await call("inbox");
+  showViews(inbox);
+  if (!withResults) return;
+  const results = await VIEWS[viewName()].draw(inbox);
+  if (isInside && asked === latestAsked) redraw(byId("results"), results);
 }
 
-async function open(id, button) {
-  $("session").replaceChildren(...tree(await get(`/api/traces/${id}`)));
-  for (const other of $("sessions").querySelectorAll("button")) other.ariaCurrent = String(other === button);
-  $("session").hidden = false;
-  $("session").focus({ preventScroll: true });
-  $("session").scrollIntoView();
+function refresh(withResults = true) {
+  // A problem with the results must stay on show until they are asked for again.
+  const place = withResults || byId("overview-problem").textContent === "" ? byId("overview-problem") : h("p");
+  return Promise.all([attempt(place, () => refreshOverview(withResults)), attempt(byId("session-problem"), refreshSession)]);
 }
 
-$("sign-in").onsubmit = (event) => {
+async function keepFresh() {
+  for (let tick = 1; ; tick++) {
+    await new Promise((resolve) => setTimeout(resolve, TICK_MS));
+    if (isInside) await refresh(!document.hidden && tick % VIEWS[viewName()].everyTicks === 0);
+  }
+}
+
+byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
-  sessionStorage.setItem(TOKEN, $("token").value.trim());
-  $("token").value = "";
-  attempt(enter);
-};
-$("sign-out").onclick = signOut;
-$("desk").onchange = $("flag").onchange = $("refresh").onclick = () => attempt(refresh);
+  attempt(byId("sign-in-problem"), () => {
+    const token = byId("token").value.trim();
+    byId("token").value = "";
+    signIn(token, byId("name").value.trim());
+    return enter();
+  });
+});
+byId("sign-out").addEventListener("click", () => signOut());
+byId("refresh").addEventListener("click", () => refresh());
+addEventListener("inboxchange", () => refresh());
+addEventListener("refused", (event) => signOut(event.detail));
+addEventListener("popstate", showAddress);
 
-showReview(false);
-if (sessionStorage.getItem(TOKEN)) attempt(enter);
+byId("name").value = typedName();
+if (isSignedIn()) await attempt(byId("sign-in-problem"), enter);
+showReview(isInside);
+keepFresh();
