@@ -90,6 +90,10 @@ SAVED = {
             "46346",
         )
     },
+    "day first, as one date shows": as_csv().replace("2026-11-20", "20/11/2026"),
+    "titles on two rows": as_csv(
+        [[*TITLES[:2], "금리", "", *TITLES[4:]], ["", "", "기본", "최고", "", ""], *ROWS[1:]]
+    ),
     "full bank name": as_csv(with_cell(0, "가람저축은행")),
     "html": PAGE.encode("euc-kr"),
     "xlsx": as_xlsx(),
@@ -165,6 +169,11 @@ REFUSED = [
 def test_a_bad_file_is_refused_with_its_cause(read, data, cause):
     with pytest.raises(InvalidInput, match=cause):
         read(data)
+
+
+def test_one_clear_date_settles_the_order_of_the_others(read):
+    text = as_csv(with_cell(5, "02/11/2026")).replace("2026-11-20", "20/11/2026")
+    assert read(text)[0].changed_on == date(2026, 11, 2)
 
 
 def test_line_breaks_in_a_page_separate_conditions(read):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
@@ -80,6 +81,15 @@ def read_date(text: str, *, day_first: bool = False, is_expected: bool = False) 
         return parser.parse(f"{day} {found['time']} {half}", tzinfos={"KST": 9 * 3600})
     except (ValueError, OverflowError):
         return None
+
+
+def date_orders(texts: Collection[str], *, is_expected: bool = False) -> list[bool]:
+    """The values of `day_first` that read the most of a column: 20/11/2026 settles 02/11/2026."""
+    counts = {
+        order: sum(bool(read_date(text, day_first=order, is_expected=is_expected)) for text in texts)
+        for order in (True, False)
+    }
+    return [order for order, count in counts.items() if count == max(counts.values())]
 
 
 def _day(found: re.Match[str], day_first: bool, is_expected: bool) -> date:

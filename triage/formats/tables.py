@@ -25,7 +25,9 @@ from triage.formats.totals import total_rows
 _TITLES_WITHIN = 50  # Rows.
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNIT = re.compile(r"\W*|[(\[]\D*[)\]]|[천백만억 ]*원|개|건|명|kg|g|cm|mm|KRW|USD|EUR")
-_NOTE = re.compile(r"[※*#(\[]|주\d?\)|[^\d:]{1,20}:(?!//)|(?:출처|자료|단위|source|notes?)\b", re.IGNORECASE)
+_NOTE = re.compile(
+    r"[※*#(\[`]|[-=_]{3}|주\d?\)|[^\d:]{1,20}:(?!//)|(?:출처|자료|단위|source|notes?)\b", re.IGNORECASE
+)
 
 
 Reason = Literal["a heading", "a note", "a total", "the titles again"]
@@ -160,7 +162,8 @@ def _first_full_row(rows: list[Row]) -> int:
     for index, row in enumerate(rows):
         has_blank_corner = not row.cell(0) and counts[index] == usual - 1 and rows[-1].cell(0)
         is_full = counts[index] >= enough or has_blank_corner
-        if is_full and not all(map(_NOTE.match, row.filled)):
+        states_unit = any(re.match(r"\W*(?:단위|unit) ?:", cell, re.IGNORECASE) for cell in row.filled)
+        if is_full and not (states_unit or all(map(_NOTE.match, row.filled))):
             return index
     return counts.index(usual)
 

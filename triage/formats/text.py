@@ -7,7 +7,7 @@ import charset_normalizer
 from triage.errors import InvalidInput
 
 MAX_BYTES = 20_000_000
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp949", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "euc_kr", "cp949", "cp1252"]
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -27,7 +27,13 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 
 def decode(data: bytes, name: object) -> str:
     """Lines of the result end in a plain newline."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0)
+    # The library's own first choice for an English file with a ₩ or one Korean word in it is CP1252.
+    match = max(
+        matches,
+        key=lambda m: ("utf_8" in m.could_be_from_charset, "euc_kr" in m.could_be_from_charset),
+        default=None,
+    )
     if match is None or "\0" in str(match):
         raise InvalidInput(f"{name}: not text in UTF-8, UTF-16, CP949 or CP1252; save the file as UTF-8")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")

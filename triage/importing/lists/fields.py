@@ -49,7 +49,7 @@ def unused_titles(record: Record) -> list[str]:
     ]
 
 
-def to_listing(record: Record) -> Listing:
+def to_listing(record: Record, date_orders: list[bool]) -> Listing:
     found = texts_by_field(record)
     for field in _SINGLE:
         if len(set(found.get(field, ())) - {""}) > 1:
@@ -72,7 +72,7 @@ def to_listing(record: Record) -> Listing:
         base,
         top,
         source,
-        _day(texts["changed_on"]),
+        _day(texts["changed_on"], date_orders),
         bonuses=tuple(found.get("bonuses", [""])),
         limit="\n".join(filter(None, [texts["least"], texts["limit"]])),
         has_terms=bool(found.keys() & {"rates", "bonuses", "notes"}),
@@ -144,7 +144,7 @@ def _rate(text: str) -> Decimal:
     return round(rate, 4)
 
 
-def _day(text: str) -> date | None:
+def _day(text: str, orders: list[bool]) -> date | None:
     if is_missing(text):
         return None
     bare = (
@@ -152,7 +152,7 @@ def _day(text: str) -> date | None:
         if re.search("[가-힣]", text)
         else text
     )
-    readings = {read_date(bare, day_first=order, is_expected=True) for order in (True, False)}
+    readings = {read_date(bare, day_first=order, is_expected=True) for order in orders}
     days = {moment.date() for moment in readings if moment}
     if len(days) != 1:
         raise InvalidInput(f"{text[:50]!r} is not one clear date; write the year first, as in 2026-11-21")

@@ -7,12 +7,13 @@ from decimal import Decimal
 from pathlib import Path
 
 from triage.errors import InvalidInput
+from triage.formats.cells import date_orders
 from triage.formats.tables import naming
 from triage.importing.listing import Listing
 from triage.importing.lists.fields import texts_by_field, to_listing, unused_titles
 from triage.importing.lists.kinds import other_kind
 from triage.importing.lists.records import Contents, read_contents
-from triage.importing.lists.titles import REQUIRED
+from triage.importing.lists.titles import REQUIRED, field_of
 
 MAX_PRODUCTS = 10_000
 
@@ -58,6 +59,10 @@ def _read(contents: Contents) -> Lists:
         raise InvalidInput(f"the list is longer than the limit of {MAX_PRODUCTS:,} products")
     found = Lists(left_out=contents.left_out.copy())
     unused: dict[str, None] = {}
+    days = {
+        text for each in contents.records for title, text in each.cells if field_of(title) == "changed_on"
+    }
+    orders = date_orders(days, is_expected=True)
     for record in contents.records:
         fields = {name: "\n".join(texts).strip() for name, texts in texts_by_field(record).items()}
         if not any(map(fields.get, REQUIRED)):
@@ -67,7 +72,7 @@ def _read(contents: Contents) -> Lists:
             found.left_out.append(f"{record.place}, not a parking account ({kind}): {fields.get('name', '')}")
         else:
             with naming(record.place):
-                found.listings.append(to_listing(record))
+                found.listings.append(to_listing(record, orders))
             unused |= dict.fromkeys(" ".join(title.split()) for title in unused_titles(record))
     if unused:
         found.left_out.append(f"columns of no known meaning: {', '.join(unused)[:500]}")
