@@ -91,6 +91,7 @@ def test_a_quantity_may_have_trailing_zeros_and_keeps_its_unit():
         "지점,월,매출\n서울,1월,100\n서울 소계,,100\n부산,1월,300\n부산,소계,300\n총합계,,400",
         "city,month,sales\nSeoul,Jan,100\nSeoul Total,,100\n"
         "Busan,Jan,300\nBusan Total,,300\nGrand Total,,400",
+        "grade,count\ngood,100\naverage,200\npoor,100",
         "item,sales\nPen,100\nColgate Total,300",
         "item,grade,sales\nPen,average,100\n시계,good,300",
     ],
@@ -113,6 +114,8 @@ def test_a_last_row_with_gaps_is_data_unless_it_reads_as_a_note(end, rows):
     [
         ("서울,100\n부산,200", ["column 1", "column 2"]),
         ("지점,2025,2026\n서울,100,200", ["지점", "2025", "2026"]),
+        ("지점,90,100\n서울,100,200", ["지점", "90", "100"]),
+        ("지점,,비용\n서울,100,5\n부산,200,7", ["지점", "column 2", "비용"]),
         (",매출\n서울,100\n부산,200", ["column 1", "매출"]),
         ("지점,매출,\n,1월,2월\n서울,100,200", ["지점", "매출 1월", "매출 2월"]),
         ("1월 보고,(단위: 천원)\n지점,매출\n서울,100\n부산,200", ["지점", "매출"]),

@@ -88,6 +88,9 @@ SAVED = {
             "11/20/2026",
             "20 Nov 2026",
             "46346",
+            "2026 11 20",
+            "2026.11.20 오후 3시 기준",
+            "Friday, November 20, 2026",
         )
     },
     "day first, as one date shows": as_csv().replace("2026-11-20", "20/11/2026"),

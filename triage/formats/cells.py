@@ -23,14 +23,12 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 
-_DAY = re.compile(
-    r"""(?: (?P<first>\d{1,4}) \s?[-./년]\s? (?P<middle>\d\d?) \s?[-./월]\s? (?P<last>\d{1,4}) [.일]?
-          | (?P<named> (?: \d\d?[ -][a-z]{3,9}\.? | [a-z]{3,9}\.?[ -]\d\d? ) ,?[ -] (?:\d{4}|\d\d)
-                     | \d{4}[ -][a-z]{3,9}[ -]\d\d? ) )
-    (?: \s? (?: \([월화수목금토일]\) | [월화수목금토일]요일 ) )?
-    (?: ,?[ T] (?P<half>오전|오후)? \s? (?P<time>\d\d?:\d\d.*) )?""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_DAY = r"""(?: (?P<first>\d{1,4}) \s?[-./년]\s? (?P<middle>\d\d?) \s?[-./월]\s? (?P<last>\d{1,4}) [.일]?
+      | (?P<named> (?: \d\d?[ -][a-z]{3,9}\.? | [a-z]{3,9}\.?[ -]\d\d? ) ,?[ -] (?:\d{4}|\d\d)
+                 | \d{4}[ -][a-z]{3,9}[ -]\d\d? ) )"""
+_WEEKDAY = r"\s? (?: \([월화수목금토일]\) | [월화수목금토일]요일 )"
+_TIME = r",?[ T] (?P<half>오전|오후)? \s? (?P<time>\d\d?:\d\d.*)"
+_MOMENT = re.compile(rf"{_DAY} (?:{_WEEKDAY})? (?:{_TIME})?", re.VERBOSE | re.IGNORECASE)
 _DAY_ZERO = datetime(1899, 12, 30)  # Spreadsheets count days from here.
 
 
@@ -69,8 +67,8 @@ def read_date(text: str, *, day_first: bool = False, is_expected: bool = False) 
     if is_expected:
         if re.fullmatch(r"[345]\d{4}(\.\d+)?", text):
             return _DAY_ZERO + timedelta(seconds=round(float(text) * 86_400))
-        text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6}|\.0)?(?![\d.])", r"\1-\2-\3", text)
-    found = _DAY.fullmatch(text)
+        text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?![\d.])", r"\1-\2-\3", text)
+    found = _MOMENT.fullmatch(text)
     if not found:
         return None
     try:
@@ -81,6 +79,14 @@ def read_date(text: str, *, day_first: bool = False, is_expected: bool = False) 
         return parser.parse(f"{day} {found['time']} {half}", tzinfos={"KST": 9 * 3600})
     except (ValueError, OverflowError):
         return None
+
+
+def day_in(text: str) -> str:
+    """The part of a cell that names a day, for a caller that needs no more: "2026.11.20 기준"."""
+    text = unicodedata.normalize("NFKC", text[:_LONGEST])
+    text = re.sub(r"(?<![\d.])(\d{4})(?:(\d\d)(\d\d)| (\d\d?) (\d\d?))", r"\1-\2\4-\3\5 ", text)
+    found = re.search(_DAY, text, re.VERBOSE | re.IGNORECASE)
+    return found[0] if found else text
 
 
 def date_orders(texts: Collection[str], *, is_expected: bool = False) -> list[bool]:

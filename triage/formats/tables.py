@@ -26,7 +26,7 @@ _TITLES_WITHIN = 50  # Rows.
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNIT = re.compile(r"\W*|[(\[]\D*[)\]]|[천백만억 ]*원|개|건|명|kg|g|cm|mm|KRW|USD|EUR")
 _NOTE = re.compile(
-    r"[※*#(\[`]|[-=_]{3}|주\d?\)|[^\d:]{1,20}:(?!//)|(?:출처|자료|단위|source|notes?)\b", re.IGNORECASE
+    r"[※*(\[`]|#(?!\d)|[-=_]{3}|주\d?\)|[^\d:]{1,20}:(?!//)|(?:출처|자료|단위|source|notes?)\b", re.IGNORECASE
 )
 
 
@@ -111,7 +111,11 @@ def read_table(sheet: Sheet) -> Table:
     rows = [row for row in sheet.rows if row.filled]
     start = _first_full_row(rows)
     if _is_data(rows[start], rows[start + 1 :]):
-        return _table(sheet, rows, start, [""] * len(rows[start].cells), 0)
+        above = rows[start - 1]
+        has_titles = start and (len(above.filled) > 1 or not above.cell(0)) and not _is_remark(above)
+        if not has_titles:
+            return _table(sheet, rows, start, [""] * len(rows[start].cells), 0)
+        start -= 1  # Titles with a gap among them.
     return _table(sheet, rows, start, *_titles(rows[start : start + 3]))
 
 
@@ -159,13 +163,13 @@ def _first_full_row(rows: list[Row]) -> int:
     widths = Counter(count for count in counts if count > 1)
     usual = max(widths, key=lambda count: (widths[count], count), default=1)
     enough = max(usual - 1, min(usual, 3))
-    for index, row in enumerate(rows):
-        has_blank_corner = not row.cell(0) and counts[index] == usual - 1 and rows[-1].cell(0)
-        is_full = counts[index] >= enough or has_blank_corner
-        states_unit = any(re.match(r"\W*(?:단위|unit) ?:", cell, re.IGNORECASE) for cell in row.filled)
-        if is_full and not (states_unit or all(map(_NOTE.match, row.filled))):
-            return index
-    return counts.index(usual)
+    full = (index for index, row in enumerate(rows) if counts[index] >= enough and not _is_remark(row))
+    return next(full, counts.index(usual))
+
+
+def _is_remark(row: Row) -> bool:
+    states_unit = any(re.match(r"\W*(?:단위|unit) ?:", cell, re.IGNORECASE) for cell in row.filled)
+    return states_unit or (len(row.filled) == 1 and bool(_NOTE.match(row.filled[0])))
 
 
 def _is_figure(cell: str) -> bool:
@@ -182,10 +186,10 @@ def _is_data(first: Row, others: list[Row]) -> bool:
         for above, below in zip(first.cells, others[0].cells, strict=False)
         if above and below
     )
-    counts = [int(cell) for cell in figures if cell.isdecimal()]
+    numbers = [number.value for cell in figures if (number := read_number(cell))]
     are_years = all(re.fullmatch(r"(?:19|20)\d\d", cell) for cell in figures)
-    are_steps = len(counts) == len(figures) > 2 and len({b - a for a, b in pairwise(counts)}) == 1
-    return is_alike and not (are_years or are_steps)
+    are_a_scale = len(numbers) == len(figures) > 1 and all(low < high for low, high in pairwise(numbers))
+    return is_alike and not (are_years or are_a_scale)
 
 
 def _titles(rows: list[Row]) -> tuple[list[str], int]:

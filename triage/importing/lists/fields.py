@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 
 from triage.errors import InvalidInput
-from triage.formats.cells import is_missing, read_date, read_number
+from triage.formats.cells import day_in, is_missing, read_date, read_number
 from triage.importing.listing import BANKS, NAVER, SAVINGS_BANKS, Listing
 from triage.importing.lists.records import Record
 from triage.importing.lists.titles import REQUIRED, field_of, is_known, plain, unit_in, won_in
@@ -147,12 +147,7 @@ def _rate(text: str) -> Decimal:
 def _day(text: str, orders: list[bool]) -> date | None:
     if is_missing(text):
         return None
-    bare = (
-        re.sub(r"^\D{0,8}?(?=\d{4})|\s*\(?(?:기준|현재|공시)\)?$", "", text)
-        if re.search("[가-힣]", text)
-        else text
-    )
-    readings = {read_date(bare, day_first=order, is_expected=True) for order in orders}
+    readings = {read_date(day_in(text), day_first=order, is_expected=True) for order in orders}
     days = {moment.date() for moment in readings if moment}
     if len(days) != 1:
         raise InvalidInput(f"{text[:50]!r} is not one clear date; write the year first, as in 2026-11-21")

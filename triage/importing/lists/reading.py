@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from triage.errors import InvalidInput
-from triage.formats.cells import date_orders
+from triage.formats.cells import date_orders, day_in
 from triage.formats.tables import naming
 from triage.importing.listing import Listing
 from triage.importing.lists.fields import texts_by_field, to_listing, unused_titles
@@ -62,7 +62,7 @@ def _read(contents: Contents) -> Lists:
     days = {
         text for each in contents.records for title, text in each.cells if field_of(title) == "changed_on"
     }
-    orders = date_orders(days, is_expected=True)
+    orders = date_orders([day_in(text) for text in days], is_expected=True)
     for record in contents.records:
         fields = {name: "\n".join(texts).strip() for name, texts in texts_by_field(record).items()}
         if not any(map(fields.get, REQUIRED)):
