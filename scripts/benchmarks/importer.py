@@ -74,6 +74,8 @@ def accuracy(products, labels):
         print(
             f"{result}: {verdicts.count(result)} of {len(clear)}, {verdicts.count(result) / len(clear):.1%}"
         )
+    counted = [verdict(product.counted(), label) for product, label in clear]
+    print(f"before any review: {counted.count('exact')} exact, {counted.count('overstated')} overstated")
     print(f"open_to_all right: {len(pairs) - len(wrong)} of {len(pairs)}")
     print(f"flagged for review: {sum(bool(product.needs_review) for product, _ in pairs)} of {len(pairs)}")
 

@@ -8,7 +8,7 @@ from triage.formats.rows import Row
 
 # No item is called this.
 _TOTAL = re.compile(
-    r"""(?: (?:grand\ |sub[ -]?)?totals? | sum | 계 | 총\ ?합
+    r"""(?: (?:grand\ |sub[ -]?)?totals? | sum | 계 | (?:전체\ ?)?평균 | 총\ ?합
           | 총?\ ?[합총소]\ *계 (?:\ ?\(.*\))? | .*\ (?:총?[합총소]계|sub-?total) ):?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -21,12 +21,9 @@ Figures = dict[int, Decimal]  # By column.
 def total_rows(rows: list[Row]) -> set[int]:
     """Their numbers. A total adds up the rows since the last total, all those above, or all those below."""
     totals = {row.number for row in rows if _is_called_a_total(row)}
-    for row in reversed(rows):  # Anywhere but at the foot, "average" may be a grade.
-        if row.number not in totals and not re.fullmatch(
-            r"average|(?:전체 ?)?평균", _label(row), re.IGNORECASE
-        ):
-            break
-        totals.add(row.number)
+    others = [row for row in rows if row.number not in totals and len(row.filled) > 1]
+    if others and _label(others[-1]).lower() == "average":  # Anywhere but at the foot, it may be a grade.
+        totals.add(others[-1].number)
     suspects = {row.number for row in rows if _MAYBE_TOTAL.search(_label(row))}
     if len(rows) > 2 and [row for row in rows if not row.cell(0)] == [rows[-1]]:
         suspects.add(rows[-1].number)  # A sum typed under its column has no label.
