@@ -2,6 +2,7 @@ import os
 from contextlib import AsyncExitStack
 
 import pytest
+from agents import set_trace_processors
 from hypothesis import settings
 
 from tests import postgres
@@ -10,6 +11,7 @@ from triage.testing.loopback import Loopback
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+set_trace_processors([])  # Outside a turn, the SDK would export to OpenAI.
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,5 @@
 """The released import path of `triage.testing.loopback`."""
 
-from triage.testing.loopback import Loopback, Refusal, Script, Scripted, Seen
+from triage.testing.loopback import CutOff, Loopback, Refusal, Script, Scripted, Seen
 
-__all__ = ["Loopback", "Refusal", "Script", "Scripted", "Seen"]
+__all__ = ["CutOff", "Loopback", "Refusal", "Script", "Scripted", "Seen"]

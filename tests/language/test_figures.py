@@ -54,3 +54,36 @@ def test_rounding_may_not_mislead():
 
 def test_a_bare_round_sum_is_a_figure_but_a_year_or_an_id_is_not():
     assert unsupported('{"refund": 550000, "order": 48213, "year": 2026}', set()) == ["550000"]
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ('{"counts": {"로그인": 9, "결제": 6}, "total": 15}', "로그인 오류가 15건의 60%예요."),
+        ("price: 39000, quantity: 3", "합계 117,000원이에요."),
+        ("39,000원, 29,000원, 49,000원", "합계 117,000원이에요."),
+        ("price: 39000", "10% 할인하면 35,100원이에요."),
+        ("452,106원과 497,878원", "45,772원이에요."),
+        ("8천만원 중 3천만원", "8천만원에서 3천만원을 빼면 5천만원이에요."),
+        ("3.1%와 2.8%", "0.3%p 차이예요."),
+        ("세후 523,456원, 6개월", "한 달에 87,242원이에요."),
+    ],
+)
+def test_plain_arithmetic_on_known_figures_passes(source, text):
+    assert unsupported(text, numbers_in(source)) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3천만원에 9.9%면 2,970,000원이에요.",
+        "12개월이면 8%예요.",
+        "금리는 0.3%예요.",
+        "가입하면 5만원을 드려요.",
+        "전부 50% 할인이에요.",
+        "차이는 45,773원이에요.",
+    ],
+)
+def test_arithmetic_is_no_cover_for_an_invented_figure(text):
+    known = numbers_in("3천만원, 1만원, 12개월, 1. 2. 통장 5개, 3.1%, 2.8%, 452,106원, 497,878원")
+    assert unsupported(text, known) != []

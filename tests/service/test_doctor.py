@@ -23,6 +23,7 @@ def rows_left():
 
 @pytest.fixture
 def llm(provider):
+    provider.script = lambda seen: Say(seen.user_messages[0].split("code word is ")[-1].split(".")[0])
     return {"OPENAI_API_KEY": "test", "OPENAI_BASE_URL": provider.url, "TRIAGE_MODEL": "scripted"}
 
 
@@ -60,6 +61,38 @@ def test_a_providers_trouble_is_named(provider, llm, second, status, subject, wo
     outcome, found = doctor(**llm)
     assert (outcome, rows_left()) == (status, [])
     assert found[subject].startswith(words)
+
+
+def test_a_model_that_does_not_remember_fails(provider, llm):
+    provider.script = lambda seen: Say("What word?")
+    status, found = doctor(**llm)
+    assert (status, found["memory"].split()[0]) == (1, "failed")
+
+
+@pytest.mark.parametrize(
+    ("mode", "status", "subject", "words"),
+    [
+        ("ollama", 0, "chain", "can't chain"),
+        ("gateway", 0, "requests", "refuses `strict`"),
+        ("azure", 1, "conversation", "?api-version="),
+    ],
+)
+def test_what_a_provider_needs_is_said_in_words(provider, llm, mode, status, subject, words):
+    provider.mode = mode
+    outcome, found = doctor(**llm)
+    assert (outcome, words in found[subject]) == (status, True)
+
+
+def test_a_damaged_database_fails(tmp_path):
+    assert doctor()[0] == 0
+    with closing(sqlite3.connect("triage.db")) as database:
+        query = "SELECT rootpage FROM sqlite_master WHERE name = 'memories'"
+        (page,), (size,) = database.execute(query).fetchone(), database.execute("PRAGMA page_size").fetchone()
+    with (tmp_path / "triage.db").open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"damage" * 20)
+    status, found = doctor()
+    assert (status, found["store"].split()[0]) == (1, "failed")
 
 
 def test_a_model_that_only_hands_off_fails(provider, llm):

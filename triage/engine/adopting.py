@@ -126,7 +126,9 @@ def _over_the_whole_history(input_filter: HandoffInputFilter) -> HandoffInputFil
         history = (*chain.items, *ItemHelpers.input_to_new_input_list(given))
         chain.rewrite([])
         filtered = input_filter(data.clone(input_history=history))
-        return await filtered if inspect.isawaitable(filtered) else filtered
+        kept = await filtered if inspect.isawaitable(filtered) else filtered
+        chain.carried = 1 if isinstance(kept.input_history, str) else len(kept.input_history)
+        return kept
 
     return filter_all
 

@@ -18,7 +18,7 @@ def pause(run: Run, result: RunResult) -> str:
     run.turn.question = Question(id=f"approve_{secrets.token_hex(4)}", text=text, choices=choices)
     # The context is stored with the session, as its state.
     state = result.to_state().to_json(context_serializer=lambda _: {})
-    run.paused = {"state": state, "notes": run.notes}
+    run.paused = {"state": state, "notes": run.notes, "carried": run.chain.carried}
     return text
 
 
@@ -40,7 +40,7 @@ async def resume(run: Run, paused: dict[str, Any], front: Agent[Any], context: o
         state = await RunState.from_json(front, paused["state"], context_override=RunContextWrapper(context))
     except UserError as error:  # The agents or the SDK have changed since the question was asked.
         raise Stop(run.text("approval.expired"), undo=True) from error
-    run.notes = paused["notes"] or []
+    run.notes, run.chain.carried = paused["notes"] or [], paused["carried"]
     waiting = state.get_interruptions()[0]
     if read_answer(turn.message) == "yes":
         await turn.begin_effect(waiting.name or "tool")

@@ -14,6 +14,8 @@ class Chain:
     """How many items, this turn's included, the provider has accepted. It holds them under `response_id`."""
     is_rewritten: bool = False
     """`items` were shortened or filtered, so they must be stored to stand in for the log so far."""
+    carried: int = 0
+    """How many of this turn's first items are really earlier ones, moved there for a handoff's filter."""
 
     def to_send(self, this_turn: list[Item]) -> list[Item]:
         whole = self.items + this_turn
@@ -48,6 +50,9 @@ class Chain:
 
     def settle(self, this_turn: list[Item], answer: str) -> list[Item]:
         """This turn's items as the log keeps them, in which the assistant said exactly what was shown."""
+        if self.carried:
+            self.items, self.is_rewritten = self.items + this_turn[: self.carried], True
+            this_turn = this_turn[self.carried :]
         drafts = [text_of(item) for item in this_turn if _is_draft(item, answer)]
         if "\n\n".join(drafts) == answer:
             return this_turn
