@@ -7,7 +7,7 @@ import pytest
 from agents import Agent
 
 from tests.engine.desks import notes_desk
-from triage import Busy, Desk, InvalidInput, NotFound, Say
+from triage import Busy, Desk, HandOff, InvalidInput, NotFound, Say, Specialist
 from triage.engine.people import inbox, webhook
 from triage.engine.sessions.finding import Filter
 from triage.engine.sessions.handles import handle_of
@@ -69,6 +69,60 @@ async def test_the_llm_knows_the_persons_words_and_the_note_but_the_user_never_s
     assert order == sorted(order)
     assert known.count("have refunded") == 1
     assert "coupon" not in str([await engine.session(session_id), await engine.trace(session_id)])
+
+
+class Clinic(Desk):
+    def intercept(self, turn):
+        if turn.message != "fire":
+            return Say("A stock answer.") if turn.message == "hours" else None
+        return Say("Call 119.") if turn.agent == "alarm" else HandOff("alarm", "urgent")
+
+
+async def test_only_an_emergency_breaks_the_silence_and_only_until_someone_is_reading(start):
+    agents = [
+        Specialist(key="front", instructions="", guess=lambda turn: Say("Hello.")),
+        Specialist(key="alarm", instructions="", guess=lambda turn: Say("Hello."), urgent=True),
+    ]
+    engine = await start(Clinic(key="clinic", title="Clinic", agents=agents), staffed=True)
+    session_id, handle = await waiting(engine)
+    replies = [await engine.chat(message, session_id=session_id) for message in ("hours", "fire", "hello")]
+    assert [(reply.answer, reply.with_person) for reply in replies] == [
+        ("", True),
+        ("Call 119.", True),
+        ("", True),
+    ]
+    await engine.inbox.take(handle, "Kim")
+    assert (await engine.chat("fire", session_id=session_id)).answer == ""
+
+
+async def test_three_misses_in_a_row_or_an_agent_hand_it_over_with_the_reason(start):
+    def guess(turn):
+        return {"hello": Say("Hello."), "sue": HandOff("person", "a legal threat")}.get(turn.message)
+
+    desk = Desk(key="help", title="Help", agents=[Specialist(key="front", instructions="", guess=guess)])
+    engine = await start(desk, staffed=True)
+    session_id = await engine.start_session()
+    replies = [
+        await engine.chat(message, session_id=session_id) for message in ("a", "b", "hello", "c", "d", "e")
+    ]
+    assert [reply.with_person for reply in replies] == [False] * 5 + [True]
+    await engine.chat("sue")
+    assert [entry["reason"] for entry in (await engine.inbox.listing())["sessions"]] == [
+        "Three messages in a row weren't understood",
+        "An agent handed it over: a legal threat",
+    ]
+
+
+@pytest.mark.parametrize("contact", ["", "1588-0000"])
+async def test_with_nobody_on_duty_the_user_is_told_so(start, contact):
+    engine = await start(notes_desk(), **({"contact": contact} if contact else {}))
+    reply = await engine.chat(ASKING)
+    assert ("Nobody is on duty" in reply.answer, contact in reply.answer, reply.with_person) == (
+        True,
+        True,
+        False,
+    )
+    assert (await engine.inbox.listing())["total"] == 0
 
 
 async def test_of_two_operators_on_two_servers_only_one_takes_it(engine, start):

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from agents import custom_span, trace
 from sqlalchemy import Connection
 
 from triage.engine import loading, states
+from triage.engine.desk import HandOff
 from triage.engine.graph import Graph
 from triage.engine.messages import MAX_SUGGESTIONS, Listener, Message, Reply
 from triage.engine.models.items import Item, from_user
@@ -69,17 +71,36 @@ async def _answer(graph: Graph, run: Run, session: Session) -> tuple[str, list[s
     if session.waiting_since:
         run.items = [from_user(turn.message)]
         session.unanswered_since = session.unanswered_since or time.time()
-        return "", []
+        if session.operator or not any(agent.urgent for agent in turn.desk.agents):
+            return "", []
     try:
         async with asyncio.timeout_at(run.deadline + STUCK_TOOL_GRACE):
             with run.as_current(), trace(turn.desk.key, group_id=turn.session_label):
                 if turn.memory.id:
                     with custom_span("load_memory", turn.memory.values):
                         pass
+                if session.waiting_since:
+                    answer = await _only_an_emergency(graph, run)
+                    return answer, turn.desk.facts(turn) if answer else []
                 await turn.desk.begin(turn)
                 return await _who_answers(graph, run, session), turn.desk.facts(turn)
     except TimeoutError as error:
         raise Unavailable("The turn took longer than TRIAGE_TURN_TIMEOUT.", code="turn_timeout") from error
+
+
+async def _only_an_emergency(graph: Graph, run: Run) -> str:
+    """Nobody is reading yet, so an urgent specialist is the one agent that may break the silence."""
+    turn, desk = run.turn, graph.desk
+    state, memory = deepcopy(turn.state), deepcopy(turn.memory)
+    await desk.begin(turn)
+    step, answer = desk.intercept(turn), ""
+    speaker = step.to if isinstance(step, HandOff) else turn.agent
+    if step and any(agent.urgent and agent.key == speaker for agent in desk.agents):
+        answer = desk.finish(turn, await graph.answer(run))
+    else:
+        turn.state, turn.memory, turn.flags, turn.data = state, memory, [], None
+    turn.question, turn.suggestions, turn.unused = None, [], []
+    return answer
 
 
 async def _who_answers(graph: Graph, run: Run, session: Session) -> str:

@@ -4,6 +4,8 @@ import { h } from "../dom.js";
 
 export const FILTERS = ["search", "in_answers", "since", "until", "desk", "flag", "agent", "ending", "last_agent", "question"];
 
+export const NO_QUESTION = "-";
+
 export const here = () => Object.fromEntries(new URLSearchParams(location.search));
 
 export function query(values) {

@@ -22,7 +22,7 @@ export function clearControls() {
 export function showControls({ session_id: id, desk, inbox: entry }, refresh) {
   if (current?.id !== id) {
     const agents = agentsOf(desk).map(({ key }) => h("option", { value: key }, agentName(desk, key)));
-    fill(release.elements.to, h("option", { value: "" }, "The last agent"), agents);
+    fill(release.elements.to, h("option", { value: "" }, "Same agent"), agents);
     reply.elements.text.value = drafts.get(id) ?? "";
   }
   current = { id, refresh };

@@ -1,7 +1,7 @@
 // The two views that list sessions: what needs attention, and all of them.
 
 import { h } from "../dom.js";
-import { here, link, query } from "./address.js";
+import { NO_QUESTION, here, link, query } from "./address.js";
 import { call, me } from "./api.js";
 import { apiQuery } from "./filters.js";
 import { agentName, badges, counted, deskName, duration, known, muted, number, spaced, when } from "./words.js";
@@ -43,7 +43,7 @@ export function flagCounts(counts, filters) {
 export function narrowedTo() {
   const { desk, agent, ending, last_agent: last, question } = here();
   if (!(agent || ending || last || question)) return null;
-  const words = [known.endings[ending]?.meaning, (last ?? agent) && agentName(desk, last ?? agent), question && spaced(question)];
+  const words = [known.endings[ending]?.meaning, (last ?? agent) && agentName(desk, last ?? agent), question && question !== NO_QUESTION && spaced(question)];
   const without = { ...here(), agent: null, ending: null, last_agent: null, question: null, page: null };
   return h("p.narrowed", `Only: ${words.filter(Boolean).join(" · ")} `, link("a", without, "Clear"));
 }

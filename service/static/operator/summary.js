@@ -1,7 +1,7 @@
 // The totals: where users leave, flags and ratings, who hands to whom, and what each agent costs.
 
 import { h } from "../dom.js";
-import { chosenFilters, link } from "./address.js";
+import { NO_QUESTION, chosenFilters, link } from "./address.js";
 import { call } from "./api.js";
 import { apiQuery } from "./filters.js";
 import { graph } from "./graph.js";
@@ -38,6 +38,7 @@ function totals({ sessions, turns, erased, outcomes, ratings }) {
     Turns: number(turns),
     Finished: share(outcomes.finished),
     Abandoned: share(outcomes.abandoned),
+    "With a person": share(outcomes.with_person),
     "Rated helpful": number(ratings.helpful),
     "Rated unhelpful": number(ratings.unhelpful),
   };
@@ -60,8 +61,8 @@ function exits(all, outcome) {
 }
 
 function exitRow({ desk, agent, question, question_text: text, ending, count, recent, outcome }) {
-  const place = { ...chosenFilters(), view: "sessions", desk, ending, last_agent: agent, question };
-  const asked = question && h("q", text ?? spaced(question));
+  const place = { ...chosenFilters(), view: "sessions", desk, ending, last_agent: agent, question: question ?? NO_QUESTION };
+  const asked = (text ?? question) && h("q", text ?? spaced(question));
   const mayReturn = outcome === "abandoned" && recent > 0 && `${number(recent)} active in the last half hour`;
   const words = [h("strong", known.endings[ending].meaning), asked, muted(deskName(desk), agentName(desk, agent), mayReturn)];
   return h("li", link("a", place, h("b.count", number(count)), h("span.lines", words)));

@@ -52,7 +52,7 @@ def overdue(connection: Connection, before: float) -> list[str]:
     return list(connection.scalars(query.limit(OVERDUE_BATCH)))
 
 
-def _described(row: Row[Any]) -> dict[str, Any]:
+def _described(row: Row[*tuple[Any, ...]]) -> dict[str, Any]:
     kind, _, detail = row.waiting_reason.partition(": ")
     waited = None if row.unanswered_since is None else max(0, round(time.time() - row.unanswered_since))
     described = {

@@ -19,6 +19,7 @@ from triage.engine.tracing.flags import Flag
 from triage.settings import KOREAN_TIME
 
 RECENT_SECONDS = 30 * 60
+NO_QUESTION = "-"
 
 _UNITS = {"m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _NEWEST_FIRST = (visits.c.at.desc(), visits.c.id.desc())
@@ -62,7 +63,7 @@ class Filter(BaseModel):
     in_answers: bool = Field(False, description="Search the agents' answers too, which is slower.")
     ending: Ending | None = None
     last_agent: str | None = None
-    question: str | None = Field(None, description="The id of the question that was left open.")
+    question: str | None = Field(None, description="The id of the question left open, or - for none.")
 
 
 def latest_ids(connection: Connection, wanted: Filter, limit: int | None, offset: int = 0) -> list[str]:
@@ -127,8 +128,10 @@ def _flag_counts(groups: Any) -> Counter[str]:
 
 
 def _conditions(wanted: Filter) -> list[ColumnElement[bool]]:
-    exact = wanted.model_dump(include={"desk", "ending", "last_agent", "question"})
+    exact = wanted.model_dump(include={"desk", "ending", "last_agent"})
     conditions = [visits.c[name] == value for name, value in exact.items() if value]
+    if wanted.question:
+        conditions.append(visits.c.question == (None if wanted.question == NO_QUESTION else wanted.question))
     if wanted.flagged:
         conditions.append(visits.c.flags != "")
     if wanted.flag:

@@ -1,8 +1,8 @@
 """A session's public name. Its whole id is its user's secret; operators see only the first half."""
 
+import json
 from typing import Any
 
-from pydantic_core import from_json, to_json
 from sqlalchemy import ColumnElement, Connection, select
 
 from triage.errors import InvalidInput, NotFound
@@ -33,6 +33,5 @@ def whole_id(connection: Connection, column: ColumnElement[str], prefix: str) ->
 
 def without_secret(record: dict[str, Any], session_id: str) -> dict[str, Any]:
     """The id may be anywhere in a record: in a link that the user pasted, or in a tool's result."""
-    text = to_json(record, inf_nan_mode="null").replace(session_id.encode(), handle_of(session_id).encode())
-    public: dict[str, Any] = from_json(text)
+    public: dict[str, Any] = json.loads(json.dumps(record).replace(session_id, handle_of(session_id)))
     return public

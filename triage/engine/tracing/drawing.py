@@ -74,7 +74,10 @@ def _branches(turn: Record) -> Iterator[Branch]:
             yield 0, field
             yield from ((1, f"{key}: {_short(value)}") for key, value in turn[field].items())
     yield 0, f"last_agent: {turn['agent']} · previous_response_id: {turn['previous_response_id'] or 'null'}"
-    yield 0, f"error: {turn['error']}" if "error" in turn else f"answer: {turn['answer']}"
+    if "error" in turn:
+        yield 0, f"error: {turn['error']}"
+    elif turn["answer"]:
+        yield 0, f"answer: {turn['answer']}"
     if "helpful" in turn:
         yield 0, "rated helpful" if turn["helpful"] else "rated unhelpful"
 
@@ -129,7 +132,7 @@ def _table(title: str, rows: list[Record]) -> Iterator[str]:
         columns.append(
             [gap + cell if is_number else cell + gap for cell, gap in zip(cells, gaps, strict=True)]
         )
-    yield from ("  " + "  ".join(line) for line in zip(*columns, strict=True))
+    yield from ("  " + "  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 def _marked(flags: list[str]) -> str:
