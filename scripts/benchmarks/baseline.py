@@ -2,20 +2,16 @@
 
 import secrets
 
-from agents import Agent, RunConfig, Runner, set_default_openai_client, set_trace_processors
+from agents import RunConfig, Runner, set_default_openai_client, set_trace_processors
 from fastapi import FastAPI
 from openai import AsyncOpenAI
 from pydantic import BaseModel
 
+from scripts.benchmarks.graph import front_desk
+
 set_trace_processors([])
 set_default_openai_client(AsyncOpenAI(), use_for_tracing=False)
 config = RunConfig(model="scripted", tracing_disabled=True)
-
-front_desk = Agent(name="front_desk", instructions="Greet, and hand off to the right specialist.")
-billing = Agent(name="billing", instructions="Answer questions on invoices.", handoff_description="Invoices.")
-support = Agent(name="support", instructions="Answer technical questions.", handoff_description="Faults.")
-for agent in (front_desk, billing, support):
-    agent.handoffs = [other for other in (front_desk, billing, support) if other is not agent]
 
 app = FastAPI()
 sessions = {}

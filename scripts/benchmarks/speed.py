@@ -5,6 +5,7 @@ Run from the repository's root: python -m scripts.benchmarks.speed [NAME…]
 
 import asyncio
 import os
+import random
 import secrets
 import sqlite3
 import subprocess
@@ -14,6 +15,7 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import median, quantiles
+from typing import NamedTuple
 
 from scripts.benchmarks.soak import call
 from tests.servers import ROOT, Server
@@ -30,6 +32,11 @@ specialists.support = { instructions = "Answer technical questions.", descriptio
 """
 
 
+class Round(NamedTuple):
+    speed: float
+    cpu_ms: float
+
+
 class Baseline(Server):
     def command(self):
         flags = ["--port", str(self.port), "--no-access-log", "--timeout-keep-alive", "75"]
@@ -40,6 +47,7 @@ class Baseline(Server):
 def serving(kind=Server, **settings):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "help.toml").write_text(THREE_AGENTS)
+        Path(folder, "own.py").write_text("from scripts.benchmarks.graph import front_desk as desk")
         with kind(folder, desks=folder, **settings) as server:
             yield server
 
@@ -73,9 +81,12 @@ def cpu_seconds(server):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def peak_megabytes(server):
-    status = Path(f"/proc/{server.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+def peak_megabytes(pid):
+    """Of a process and all that it started, added up."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    own = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    listed = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True, check=False)
+    return own + sum(peak_megabytes(int(child)) for child in listed.stdout.split())
 
 
 def p95(seconds):
@@ -88,29 +99,37 @@ async def throughput():
     Thirty short rounds alternate with the baseline's, so that a machine's slow spells hit both alike.
     """
 
-    async def client(server):
+    async def client(server, desk):
         for _ in range(2):
-            await talk(server, ["Where is my invoice?"] * 5)
+            await talk(server, ["Where is my invoice?"] * 5, desk)
 
-    async def round_on(server):
+    async def round_on(server, desk):
         started, cpu = time.perf_counter(), cpu_seconds(server)
-        await asyncio.gather(*(client(server) for _ in range(16)))
-        return 160 / (time.perf_counter() - started), (cpu_seconds(server) - cpu) / 0.16
+        await asyncio.gather(*(client(server, desk) for _ in range(16)))
+        return Round(160 / (time.perf_counter() - started), (cpu_seconds(server) - cpu) / 0.16)
 
     with (
         Loopback(help_desk) as provider,
         serving(Baseline, provider=provider) as plain,
         serving(provider=provider, shortcuts="off") as ours,
     ):
-        rounds = [[await round_on(server) for server in (plain, ours)] for _ in range(30)]
-    (base, base_cpu), (own, own_cpu) = (
-        map(median, zip(*each, strict=True)) for each in zip(*rounds, strict=True)
-    )
-    print(
-        f"Turns/s: baseline {base:.0f} ({base_cpu:.1f} ms CPU), ours {own:.0f} ({own_cpu:.1f} ms CPU)", end=""
-    )
-    low, middle, high = quantiles(own[0] / base[0] for base, own in rounds)
-    print(f": {middle:.2f}×, with the middle half of the rounds from {low:.2f}× to {high:.2f}×")
+        contenders = {
+            "baseline": (plain, None),
+            "a desk file": (ours, "help"),
+            "the same graph": (ours, "own"),
+        }
+        rounds = {name: [] for name in contenders}
+        for _ in range(30):
+            for name, (server, desk) in contenders.items():
+                rounds[name].append(await round_on(server, desk))
+            provider.requests.clear()
+    for name, own in rounds.items():
+        ratios = [mine.speed / base.speed for mine, base in zip(own, rounds["baseline"], strict=True)]
+        low, middle, high = quantiles(ratios)
+        speed, cpu = median(each.speed for each in own), median(each.cpu_ms for each in own)
+        print(
+            f"{name}: {speed:.0f} turns/s, {cpu:.1f} ms CPU, {middle:.2f}× (middle half {low:.2f}–{high:.2f})"
+        )
 
 
 async def shortcuts():
@@ -158,13 +177,16 @@ async def built_in():
 
 async def crowd():
     with Loopback(help_desk, delay=0.6) as provider, serving(provider=provider) as server:
+        await asyncio.gather(
+            *(consult(server, f"{n}천만원 6개월") for n in range(1, 7))
+        )  # Starts the workers.
         started = time.perf_counter()
         sessions = (talk(server, ["Where is my invoice?"] * 3) for _ in range(500))
         results = await asyncio.gather(*sessions, return_exceptions=True)
         errors = sum(
             isinstance(turns, Exception) or any(r["degraded"] for _, r in turns) for turns in results
         )
-        seconds, megabytes = time.perf_counter() - started, peak_megabytes(server)
+        seconds, megabytes = time.perf_counter() - started, peak_megabytes(server.pid)
         print(f"500 sessions of three turns: {errors} errors, {seconds:.1f} s, peak {megabytes:.0f} MB")
 
 
@@ -192,10 +214,10 @@ def copy_the_session(path, count):
     ids = [secrets.token_hex(16) for _ in range(count - 1)]
     with closing(sqlite3.connect(path)) as database, database:
         database.row_factory = sqlite3.Row
-        for table, key in (("sessions", "id"), ("turns", "session_id")):
-            row = dict(database.execute(f"SELECT * FROM {table}").fetchone()) | {"id": None}
-            insert = f"INSERT INTO {table} VALUES ({', '.join(f':{name}' for name in row)})"
-            database.executemany(insert, (row | {key: each} for each in ids))
+        for table, key in (("sessions", "id"), ("turns", "session_id"), ("log", "session_id")):
+            for row in database.execute(f"SELECT * FROM {table}").fetchall():
+                insert = f"INSERT INTO {table} VALUES ({', '.join(f':{name}' for name in dict(row))})"
+                database.executemany(insert, (dict(row) | {"id": None, key: each} for each in ids))
 
 
 async def start():
@@ -216,7 +238,26 @@ async def start():
     print(f"triage --help: {median(help_time() for _ in range(5)):.2f} s")
 
 
+async def large_desk():
+    """100 specialists of 100 made-up examples each."""
+    chance = random.Random(0)
+    words = ["".join(chance.choices("abcdefghijklmnop", k=6)) for _ in range(5000)]
+    lines = ['title = "Large"']
+    for n in range(100):
+        own = words[n * 30 : n * 30 + 30]
+        examples = [" ".join(chance.sample(own, 3) + chance.sample(words, 4)) for _ in range(100)]
+        lines += [f"[specialists.s{n}]", 'reply = "Here."', f"examples = {examples}"]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "large.toml").write_text("\n".join(lines))
+        for which in ("first", "second"):
+            with Server(folder, desks=folder, XDG_CACHE_HOME=folder) as server:
+                [(seconds, _)] = await talk(server, [" ".join(words[:3])], "large")
+                print(
+                    f"The first message to a desk of 10,000 examples, on its {which} start: {seconds:.2f} s"
+                )
+
+
 if __name__ == "__main__":
-    runs = {run.__name__: run for run in (throughput, shortcuts, built_in, crowd, growth, start)}
+    runs = {run.__name__: run for run in (throughput, shortcuts, built_in, crowd, growth, start, large_desk)}
     for name in sys.argv[1:] or runs:
         asyncio.run(runs[name]())
