@@ -15,6 +15,15 @@ from triage.language.detect import detect_language
         ("ok", None),
         ("No", None),
         ("3000 👍", None),
+        ("hong@example.com", None),
+        ("https://example.com/in/english?a=the", None),
+        ("www.example.com", None),
+        ("ORD-2026-123456", None),
+        ("1Z999AA10123456784", None),
+        ("WELCOME", None),
+        ("My address is hong@example.com", "en"),
+        ("my.name.is@example.com 입니다", "ko"),
+        ("6months", "en"),
     ],
 )
 def test_the_language_is_told_only_when_the_message_shows_it(text, language):
