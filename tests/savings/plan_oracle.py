@@ -33,7 +33,7 @@ def catalog_of(*products):
 def random_case(seed):
     dice = random.Random(seed)
     unit = dice.choice([2, 5, 10, 20]) * MILLION
-    products = [_random_product(dice, f"p{number}", unit) for number in range(dice.choice([3, 4]))]
+    products = [random_product(dice, f"p{number}", unit) for number in range(dice.choice([3, 4]))]
     facts = ["salary", "marketing_consent", "limit_lift", *{f"first_customer:{p.bank}" for p in products}]
     today = date(2026, 12, 1) + dice.randrange(300) * DAY
     saver = Saver(
@@ -50,7 +50,7 @@ def random_case(seed):
     return catalog_of(*products), saver, today
 
 
-def _random_product(dice, name, unit):
+def random_product(dice, name, unit):
     bounds = sorted(dice.sample(range(1, 7), dice.choice([0, 1, 1, 2])))
     rates = [dice.randrange(5, 50) / 10 for _ in range(len(bounds) + 1)]
     bonuses = [
@@ -111,7 +111,7 @@ def price(item, facts, days, end, principals):
     while day < end:
         if day in changes:
             balance = principals[:, sum(since <= day for since in days) - 1] + net
-            daily = _yearly(item, [bonus for bonus, stop in met if day < stop], balance)
+            daily = yearly(item, [bonus for bonus, stop in met if day < stop], balance)
         accrued += daily
         if (day := day + DAY) in paydays:
             paid = accrued // (365 * 10_000)
@@ -120,7 +120,7 @@ def price(item, facts, days, end, principals):
     return gross, net
 
 
-def _yearly(item, bonuses, balance):
+def yearly(item, bonuses, balance):
     total, low = 0, 0
     for tier in item.tiers:
         high = tier.up_to or 10**15

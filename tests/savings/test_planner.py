@@ -14,7 +14,7 @@ from tests.savings.plan_oracle import (
     random_case,
 )
 from triage import savings
-from triage.savings import Saver, build_plans, load_catalog, plan
+from triage.savings import Saver, build_plans, load_catalog, plan, planner
 from triage.savings.search import tree
 
 TODAY = date(2026, 12, 25)
@@ -136,7 +136,7 @@ def test_money_stays_when_nothing_beats_the_present_account_or_no_account_can_op
 
 
 def test_past_the_time_limit_the_best_plan_so_far_is_not_called_proven():
-    _, split, _ = build_plans(load_catalog(), Saver(amount=250 * MILLION, months=12), TODAY, time_limit=0)
+    _, split, _ = build_plans(load_catalog(), Saver(amount=251 * MILLION, months=12), TODAY, time_limit=0)
     assert split.accounts
     assert not split.proven_best
 
@@ -165,5 +165,6 @@ def test_dropping_beaten_products_loses_nothing(seed, monkeypatch):
     monkeypatch.setattr(
         tree, "contenders", lambda problem: sorted(problem.offers, key=lambda o: not o.new_at)
     )
-    whole = build_plans(catalog, saver, today, time_limit=61)  # Another limit, to miss the cache.
+    planner._slot.cache_clear()
+    whole = build_plans(catalog, saver, today, time_limit=60)
     assert [each.net for each in pruned] == pytest.approx([each.net for each in whole], rel=0.001)

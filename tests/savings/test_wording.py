@@ -36,7 +36,7 @@ def test_both_languages_word_everything_that_a_catalog_can_state():
 def test_every_product_is_described_with_its_source_and_date(language):
     for product in CATALOG.products:
         text = described(product.id, language)
-        assert product.source in text and product.as_of.isoformat() in text
+        assert wording.source(product.source, language) in text and product.as_of.isoformat() in text
 
 
 def test_the_rate_without_bonuses_stands_beside_the_top_rate():

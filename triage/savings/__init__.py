@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from triage.savings.interview import Condition, Question, choose_question, open_conditions
     from triage.savings.planner import build_plans
     from triage.savings.plans import Advice, Plan
-    from triage.savings.saver import Saver
+    from triage.savings.request import Saver
 
 __all__ = [
     "Advice",
@@ -35,7 +35,7 @@ __all__ = [
 ]
 
 # Loaded on first use, lightest first, so that reading a catalog doesn't import NumPy.
-_MODULES = ("catalog", "saver", "eligibility", "plans", "planner", "comparison", "interview")
+_MODULES = ("catalog", "request", "eligibility", "plans", "planner", "comparison", "interview")
 
 if not TYPE_CHECKING:
 

@@ -1,144 +1,136 @@
-"""Weighs the plans on interest, effort, conditions and protection, and recommends one."""
+"""Weighs the plans on interest, effort, conditions and protection, and gives the advice."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from datetime import date
-from itertools import pairwise
-from math import ceil
 
 from triage.savings import facts, law
 from triage.savings.catalog import Catalog
+from triage.savings.cautions import cautions, interest_of
 from triage.savings.eligibility import Screening, screen
-from triage.savings.interest import Interest, earn
-from triage.savings.planner import TIME_LIMIT, build_plans, left_waiting, owed
-from triage.savings.plans import Account, Advice, Assumptions, Caution, Plan, Reason, Unconfirmed, WeighedPlan
-from triage.savings.saver import Saver
+from triage.savings.interest import earn
+from triage.savings.planner import TIME_LIMIT, Planner
+from triage.savings.plans import (
+    Advice,
+    Assumptions,
+    DatedSum,
+    Earnings,
+    Plan,
+    Reason,
+    Unconfirmed,
+    WeighedPlan,
+)
+from triage.savings.request import Saver
+from triage.savings.search.problem import Clock
+from triage.savings.starring import WORTH_AN_ACCOUNT, Star, star, with_one_fewer
+from triage.savings.timeline import whole_months
 
-WORTH_AN_ACCOUNT = 2_000  # Won a month.
+__all__ = ["WORTH_AN_ACCOUNT", "advise", "compare", "net_with_only", "plan"]
+
 _GUESSED = ("current_rate", "last_opened_on", "existing")
+_NEAR_TIE = 5e-4
 
 
 def plan(catalog: Catalog, saver: Saver, today: date) -> Advice:
     """Build the three plans and compare them."""
-    return compare(catalog, saver, today, build_plans(catalog, saver, today))
+    return advise(catalog, saver, today, Clock(TIME_LIMIT))
 
 
 def compare(catalog: Catalog, saver: Saver, today: date, plans: Sequence[Plan]) -> Advice:
     """Weigh what `build_plans` gave for the same arguments."""
-    screening = screen(catalog, saver, today)
-    single, split, switch = plans
-    present = left_waiting(saver.current_rate, [(screening.start, saver.amount)], screening.end)
-    best = _recommend(plans, saver.months)
-    weighed = (
-        WeighedPlan(
-            **dict(each),
+    return advise(catalog, saver, today, Clock(TIME_LIMIT / 2), plans)
+
+
+def advise(catalog: Catalog, saver: Saver, today: date, clock: Clock, plans: Sequence[Plan] = ()) -> Advice:
+    screening, planner = screen(catalog, saver, today), Planner.of(catalog, saver, today, clock)
+    line, present = screening.line, planner.staying_put()
+    plans = plans or planner.plans()
+    starred = star(planner, plans, saver.months or line.days * 12 / law.DAYS_A_YEAR)
+    one_fewer = with_one_fewer(planner, plans[1])[1].net if len(plans[1].new_accounts) > 2 else None
+    unsure = tuple(_unsure(catalog, saver, today, plans[-1], clock))
+    if not planner.problem.is_lump_sum:
+        plans, starred = _listing_the_star(plans, starred, bool(saver.held))
+
+    def weigh(each: Plan) -> WeighedPlan:
+        alike = (other.kind for other in plans if other.steps == each.steps)
+        same_as = next(alike, each.kind)
+        extra = len(each.accounts) - len(plans[0].accounts)
+        return WeighedPlan(
+            **{name: getattr(each, name) for name in Plan.model_fields},
             gain_over_present=each.net - present.net,
-            gain_per_extra_account=_gain_per_extra_account(each, single),
-            net_without_bonuses=net_with_only(set(), each, catalog, screening.end),
-            warnings=tuple(_warnings(each, catalog, screening, today)),
+            gain_per_extra_account=(each.net - plans[0].net) // extra if extra > 0 else None,
+            net_without_bonuses=net_with_only_these(set(), each, screening),
+            same_as=None if same_as == each.kind else same_as,
+            warnings=tuple(cautions(each, saver, screening, today)),
         )
-        for each in plans
-    )
+
+    weighed = {each.kind: weigh(each) for each in plans}
+    is_listed = starred.plan.steps == starred.listed.steps
     return Advice(
-        as_of=min((account.as_of for each in plans for account in each.accounts), default=catalog.as_of),
-        recommended=best.kind,
-        reason=_reason(best, switch),
-        plans=tuple(weighed),
-        switch_equals_split=switch.accounts == split.accounts,
-        net_with_one_fewer=_net_with_one_fewer(catalog, saver, today, split),
+        as_of=min(
+            (account.as_of for each in plans for account in each.accounts if account.name),
+            default=catalog.as_of,
+        ),
+        recommended=starred.listed.kind,
+        reason=_reason(starred.listed, plans[-1]),
+        plans=tuple(weighed.values()),
+        starred=weighed[starred.listed.kind] if is_listed else weigh(starred.plan),
+        starred_is_listed=is_listed,
+        next_account_adds=starred.next_account_adds,
+        switch_equals_split=plans[2].accounts == plans[1].accounts,
+        net_with_one_fewer=one_fewer,
         amount=saver.amount,
-        months=saver.months,
-        starts_on=screening.start,
-        ends_on=screening.end,
-        present=present,
+        months=whole_months(line.start, line.end) or None,
+        days=line.days,
+        starts_on=line.start,
+        ends_on=line.end,
+        flows=tuple(DatedSum(on=day, amount=won) for day, won in line.flows),
+        all_at_once=bool(saver.all_at_once),
+        on_call=saver.on_call,
+        present=Earnings(gross=present.gross, tax=present.tax, net=present.net),
         assumptions=_assumptions(saver, screening),
-        unsure=tuple(_unsure(catalog, saver, today, switch)),
+        unsure=unsure,
     )
 
 
-def _recommend(plans: Sequence[Plan], months: int) -> Plan:
-    best = plans[0]
-    for rival in plans[1:]:
-        # Watching for the day a bonus ends is as much bother as an account.
-        extra = max(len(rival.accounts) - len(best.accounts), 1)
-        if rival.net - best.net >= WORTH_AN_ACCOUNT * months * extra:
-            best = rival
-    return best
+def net_with_only_these(held: Set[str], each: Plan, screening: Screening) -> int:
+    """What the same steps earn if, of the facts that they rely on, only these hold."""
+    net = each.waiting.net
+    for account in each.accounts:
+        net += account.net if held >= set(account.relies_on) else interest_of(account, screening, held).net
+    return net
+
+
+def net_with_only(held: Set[str], each: Plan, catalog: Catalog, end: date) -> int:
+    earned = (
+        earn(catalog.product(a.product_id), held & set(a.relies_on), a.path, end) for a in each.accounts
+    )
+    return each.waiting.net + sum(interest.net for interest in earned)
+
+
+def _listing_the_star(plans: Sequence[Plan], starred: Star, has_accounts: bool) -> tuple[list[Plan], Star]:
+    """The starred plan takes the recommended one's place if it nets about as much, or if it says to stay."""
+    best, listed = starred.plan, starred.listed
+    stays = has_accounts and not best.new_accounts
+    about_as_much = (
+        len(best.accounts) == len(listed.accounts) and 0 <= listed.net - best.net <= listed.net * _NEAR_TIE
+    )
+    if not (stays or about_as_much):
+        return list(plans), starred
+    replaced = [
+        best.model_copy(update={"kind": each.kind, "proven_best": each.proven_best})
+        if each.kind == listed.kind or (about_as_much and each.steps == listed.steps)
+        else each
+        for each in plans
+    ]
+    return replaced, starred._replace(listed=best.model_copy(update={"kind": listed.kind}))
 
 
 def _reason(best: Plan, richest: Plan) -> Reason:
     if best.kind != "single":
         return "split_pays" if best.kind == "split" else "switch_pays"
-    if not best.accounts:
+    if not best.new_accounts:
         return "stay"
     return "single_is_best" if best.net == richest.net else "extra_accounts_earn_little"
-
-
-def _net_with_one_fewer(catalog: Catalog, saver: Saver, today: date, split: Plan) -> int | None:
-    """An average hides a second account that pays well beside a third that hardly does."""
-    if len(split.accounts) < 3:
-        return None
-    return build_plans(catalog, saver.model_copy(update={"max_accounts": len(split.accounts) - 1}), today)[
-        1
-    ].net
-
-
-def _gain_per_extra_account(each: Plan, single: Plan) -> int | None:
-    extra = len(each.accounts) - len(single.accounts)
-    return (each.net - single.net) // extra if extra > 0 else None
-
-
-def net_with_only(held: Set[str], each: Plan, catalog: Catalog, end: date) -> int:
-    """What the same steps earn if, of the facts that they rely on, only these hold."""
-    earned = (_earn(account, catalog, held & set(account.relies_on), end) for account in each.accounts)
-    return each.waiting.net + sum(interest.net for interest in earned)
-
-
-def _earn(account: Account, catalog: Catalog, held: Set[str], end: date) -> Interest:
-    return earn(catalog.product(account.product_id), held, account.path, end)
-
-
-def _warnings(each: Plan, catalog: Catalog, screening: Screening, today: date) -> Iterator[Caution]:
-    for account in each.accounts:
-        yield from _transfer_limits(account)
-        if not screening.held.issuperset(account.relies_on):
-            yield Caution(code="new_customers_only", product_id=account.product_id, bank=account.bank)
-        if account.stale:
-            yield Caution(code="stale", product_id=account.product_id, days=(today - account.as_of).days)
-    yield from _unprotected(each, screening)
-    if each.unplaced:
-        yield Caution(code="unplaced", amount=each.unplaced)
-    yield from _tax_thresholds(each, catalog, screening.end)
-
-
-def _transfer_limits(account: Account) -> Iterator[Caution]:
-    amounts = [balance.amount for balance in account.balances]
-    moved = max((before - after for before, after in pairwise(amounts)), default=0)
-    for code, won in (("move_needs_lift", moved), ("final_withdrawal_limit", amounts[-1])):
-        if won > 0:
-            days = ceil(won / law.DAILY_TRANSFER_LIMIT)
-            yield Caution(code=code, product_id=account.product_id, bank=account.bank, amount=won, days=days)
-
-
-def _unprotected(each: Plan, screening: Screening) -> Iterator[Caution]:
-    for bank, won in owed(each).items():
-        limit = law.protection_limit(bank)
-        if limit and (over := won + screening.existing.get(bank, 0) - limit) > 0:
-            yield Caution(code="unprotected", bank=bank, amount=over)
-
-
-def _tax_thresholds(each: Plan, catalog: Catalog, end: date) -> Iterator[Caution]:
-    """Interest is income in the year it is paid. The saver's other income is unknown and comes on top."""
-    by_year: Counter[int] = Counter({end.year: 0})
-    for account in each.accounts:
-        for payment in _earn(account, catalog, set(account.relies_on), end).payments:
-            by_year[payment.day.year] += payment.gross
-    year, gross = by_year.most_common(1)[0]
-    gross += each.waiting.gross // len(by_year)
-    if gross > law.HEALTH_INSURANCE_THRESHOLD:
-        yield Caution(code="health_insurance", amount=gross, year=year)
-    if gross > law.COMPREHENSIVE_TAX_THRESHOLD:
-        yield Caution(code="comprehensive_tax", amount=gross, year=year)
 
 
 def _assumptions(saver: Saver, screening: Screening) -> Assumptions:
@@ -154,8 +146,12 @@ def _assumptions(saver: Saver, screening: Screening) -> Assumptions:
     )
 
 
-def _unsure(catalog: Catalog, saver: Saver, today: date, richest: Plan) -> Iterator[Unconfirmed]:
+def _unsure(
+    catalog: Catalog, saver: Saver, today: date, richest: Plan, clock: Clock
+) -> Iterator[Unconfirmed]:
+    """Those that there is no time left for go unpriced."""
     doubts = [fact for fact, answer in saver.answers.items() if answer == "unsure"]
     for fact in doubts:
-        confirmed = build_plans(catalog, saver.answering(fact, "yes"), today, TIME_LIMIT / len(doubts))[-1]
-        yield Unconfirmed(fact=fact, gain=max(confirmed.net - richest.net, 0))
+        if clock.left > TIME_LIMIT / 20:
+            confirmed = Planner.of(catalog, saver.answering(fact, "yes"), today, clock.share(0.5)).plans()[-1]
+            yield Unconfirmed(fact=fact, gain=max(confirmed.net - richest.net, 0))

@@ -1,50 +1,53 @@
-"""Which products a saver can use, and which facts about the saver hold."""
+"""Which products a saver can use."""
 
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from triage.errors import InvalidInput, UnknownProduct
 from triage.savings import facts, law, rates
+from triage.savings.answers import fact_id, settled, together
 from triage.savings.calendar import business_day, next_opening
 from triage.savings.catalog import Catalog, Product
+from triage.savings.facts import institution
+from triage.savings.holdings import Holding, holdings
 from triage.savings.request import Saver
-from triage.savings.timeline import timeline
+from triage.savings.timeline import Timeline, timeline
 
 Reason = Literal[
+    "already_held",
     "restricted",
     "excluded_product",
     "excluded_bank",
     "savings_bank",
     "not_by_app",
     "channel_unstated",
+    "not_at_branch",
     "not_new_customer",
     "holds_account_there",
     "below_min_balance",
     "protection_used_up",
     "below_min_rate",
 ]
-_ADULT = range(law.ADULT_AGE, 120)
 _CAUSES: dict[Reason, str] = {
+    "already_held": "is not held already",
     "restricted": "is open to every adult",
     "excluded_product": "is left after excluded_products",
     "excluded_bank": "is left after excluded_banks and only_banks",
     "savings_bank": "is left without savings banks",
     "not_by_app": "can be opened by app",
     "channel_unstated": "is known to be opened by app",
+    "not_at_branch": "is known to be opened at a branch",
     "not_new_customer": "takes a present customer",
     "holds_account_there": "goes with the existing deposits",
     "below_min_balance": "takes so small an amount",
     "protection_used_up": "has deposit protection left beside the existing deposits",
     "below_min_rate": "pays this saver min_rate",
 }
-
-
-institution = lru_cache(maxsize=4096)(facts.institution)  # Every question reads every bank's name.
 
 
 @dataclass(frozen=True)
@@ -54,33 +57,49 @@ class Screening:
     held: frozenset[str]  # The facts that a plan may count on,
     open: frozenset[str]  # and those that nobody has settled yet.
     existing: dict[str, int]  # By institution.
-    start: date
-    end: date
+    line: Timeline
     first_opening: date
+    holdings: tuple[Holding, ...]
+
+    @property
+    def start(self) -> date:
+        return self.line.start
+
+    @property
+    def end(self) -> date:
+        return self.line.end
+
+    @cached_property
+    def terms(self) -> dict[str, Product]:
+        """By id, every product that a plan may hold, as it is counted."""
+        products = (*self.eligible, *(holding.product for holding in self.holdings))
+        return {product.id: product for product in products}
 
 
 @lru_cache(maxsize=64)
 def screen(catalog: Catalog, saver: Saver, today: date) -> Screening:
-    """Raises `InvalidInput` if no product is left, coded `no_product_` and the last limit in the way."""
+    """Raises `InvalidInput` if no account is left, coded `no_product_` and the last limit in the way."""
     _check_names(catalog, saver)
-    existing = _existing(saver)
-    known = {facts.LIMIT_LIFT, *products_by_fact(catalog)}
-    yes, no = _settled(saver, existing, known)
-    undecided = known - yes - no
-    held = yes | _together(undecided) if saver.assume == "all" else yes
     line = timeline(saver, today)
-    start, end, first = line.start, line.end, _first_opening(saver, today)
+    accounts = holdings(catalog, saver.held, line.start, today)
+    existing = _existing(saver)
+    customer_at = existing.keys() | {holding.bank for holding in accounts}
+    known = {facts.LIMIT_LIFT, *products_by_fact(catalog)}.union(*(each.product.facts for each in accounts))
+    yes, no = settled(saver, customer_at, known)
+    undecided = known - yes - no
+    held = yes | together(undecided) if saver.assume == "all" else yes
+    first, hoped = _first_opening(saver, accounts, today), yes | undecided
     rejected: dict[str, Reason] = {}
     for product in catalog.products:
-        if reason := next(_reasons(product, saver, existing, no), None):
+        if reason := next(_reasons(product, saver, line.peak, existing, accounts, no), None):
             rejected[product.id] = reason
-        elif not pays_min_rate(product, saver, yes | undecided, first, end):
+        elif not pays_min_rate(product, saver, hoped, first, line):
             rejected[product.id] = "below_min_rate"
     eligible = tuple(product for product in catalog.products if product.id not in rejected)
-    if not eligible:
+    if not eligible and not accounts:
         raise no_product(max(rejected.values(), key=list(_CAUSES).index))
     still_open = frozenset(undecided if saver.assume == "none" else ())
-    return Screening(eligible, rejected, frozenset(held), still_open, existing, start, end, first)
+    return Screening(eligible, rejected, frozenset(held), still_open, existing, line, first, accounts)
 
 
 @lru_cache(maxsize=4)
@@ -96,13 +115,13 @@ def no_product(reason: Reason) -> InvalidInput:
     return InvalidInput(f"no product within the limits {_CAUSES[reason]}", code=f"no_product_{reason}")
 
 
-def pays_min_rate(product: Product, saver: Saver, held: Set[str], opened: date, end: date) -> bool:
+def pays_min_rate(product: Product, saver: Saver, held: Set[str], opened: date, line: Timeline) -> bool:
     """Whether some part of the saver's money can earn `min_rate` there on some day of the period."""
     if not saver.min_rate:
         return True
-    days = [opened, *(day for day in rates.change_days(product, held, opened) if day < end)]
+    days = [opened, *(day for day in rates.change_days(product, held, opened) if day < line.end)]
     schedules = (rates.schedule(product, held, opened, day) for day in days)
-    return any(rate >= saver.min_rate for each in schedules for rate in _reachable(each, saver.amount))
+    return any(rate >= saver.min_rate for each in schedules for rate in _reachable(each, line.peak))
 
 
 def room(product: Product, saver: Saver, existing: dict[str, int]) -> int | None:
@@ -119,10 +138,9 @@ def _reachable(schedule: rates.Schedule, amount: int) -> Iterator[Decimal]:
             return
 
 
-def _reasons(product: Product, saver: Saver, existing: dict[str, int], no: Set[str]) -> Iterator[Reason]:
+def objections(product: Product, saver: Saver) -> Iterator[Reason]:
+    """Why the saver wants no money to go there."""
     bank = institution(product.bank)
-    if not product.open_to_all:
-        yield "restricted"
     if product.id in saver.excluded_products:
         yield "excluded_product"
     is_unlisted = saver.only_banks and bank not in map(institution, saver.only_banks)
@@ -130,52 +148,42 @@ def _reasons(product: Product, saver: Saver, existing: dict[str, int], no: Set[s
         yield "excluded_bank"
     if not saver.savings_banks and product.savings_bank:
         yield "savings_bank"
+
+
+def _reasons(
+    product: Product,
+    saver: Saver,
+    peak: int,
+    existing: dict[str, int],
+    accounts: Sequence[Holding],
+    no: set[str],
+) -> Iterator[Reason]:
+    if any(holding.product.id == product.id for holding in accounts):
+        yield "already_held"
+    if not product.open_to_all:
+        yield "restricted"
+    yield from objections(product, saver)
     if saver.app_only and product.channel not in ("app", "any"):
         yield "channel_unstated" if product.channel == "unstated" else "not_by_app"
-    for fact in sorted(no & set(product.requires)):
+    if saver.branch_only and product.channel not in ("branch", "any"):
+        yield "not_at_branch"
+    for fact in sorted(no.intersection(product.requires)):
         yield "not_new_customer" if facts.kind(fact) == "first_customer" else "restricted"
-    if product.exclusion_group and bank in existing:
-        yield "holds_account_there"  # That money may well sit in an account of the same group.
-    if saver.amount < product.min_balance:
+    if product.exclusion_group and _may_hold_one_of_its_group(product, existing, accounts):
+        yield "holds_account_there"
+    if peak < product.min_balance:
         yield "below_min_balance"
     if (left := room(product, saver, existing)) is not None and left <= product.min_balance:
         yield "protection_used_up"
 
 
-def _settled(saver: Saver, existing: dict[str, int], known: Set[str]) -> tuple[set[str], set[str]]:
-    """The facts that are true and those that count as false. One answer about age can settle others."""
-    answers = {_fact_id(fact): answer for fact, answer in saver.answers.items()}
-    ages = set(_ADULT)
-    for fact, answer in answers.items():
-        if facts.kind(fact) in facts.AGES and answer != "unsure":
-            ages = ages & _ages(fact) if answer == "yes" else ages - _ages(fact)
-    if not ages:
-        raise InvalidInput("the answers about age fit no adult", code="contradictory_answers")
-    about_age = {fact for fact in known if facts.kind(fact) in facts.AGES}
-    no = {fact for fact, answer in answers.items() if answer != "yes"}
-    no |= {f"first_customer:{bank}" for bank in existing} | {f for f in about_age if not ages & _ages(f)}
-    return (answers.keys() | {fact for fact in about_age if ages <= _ages(fact)}) - no, no
-
-
-def _together(undecided: Set[str]) -> set[str]:
-    """Nobody is both young and old: keep what holds at the adult age that meets the most."""
-    about_age = {fact: _ages(fact) for fact in undecided if facts.kind(fact) in facts.AGES}
-    age = max(_ADULT, key=lambda age: sum(age in ages for ages in about_age.values()))
-    return {fact for fact in undecided if age in about_age.get(fact, {age})}
-
-
-def _ages(fact: str) -> set[int]:
-    years = int(facts.subject(fact))
-    return set(range(years, _ADULT.stop) if facts.kind(fact) == "age_min" else range(years + 1))
-
-
-def _fact_id(fact: str) -> str:
-    if fact == facts.LIMIT_LIFT:
-        return fact
-    try:
-        return facts.qualify(fact, "")
-    except ValueError as error:
-        raise InvalidInput(f"answers: {error}, {facts.LIMIT_LIFT}", code="unknown_fact") from error
+def _may_hold_one_of_its_group(
+    product: Product, existing: dict[str, int], accounts: Sequence[Holding]
+) -> bool:
+    """Money in an unnamed account at its bank may well sit in one."""
+    unnamed = existing.keys() | {holding.bank for holding in accounts if not holding.in_catalog}
+    groups = {holding.product.exclusion_group for holding in accounts}
+    return institution(product.bank) in unnamed or product.exclusion_group in groups
 
 
 def _existing(saver: Saver) -> dict[str, int]:
@@ -185,10 +193,15 @@ def _existing(saver: Saver) -> dict[str, int]:
     return dict(+totals)
 
 
-def _first_opening(saver: Saver, today: date) -> date:
-    last = saver.last_opened_on
-    if last and last > today:
+def _first_opening(saver: Saver, accounts: Sequence[Holding], today: date) -> date:
+    if saver.last_opened_on and saver.last_opened_on > today:
         raise InvalidInput(f"last_opened_on is after today, {today}", code="last_opened_on_in_future")
+    banks = [holding.bank for holding in accounts]
+    openings = [saver.last_opened_on]
+    for stated, holding in zip(saver.held, accounts, strict=True):
+        if not (holding.product.pocket and banks.count(holding.bank) > 1):  # Else it joined an account there.
+            openings.append(stated.opened_on)
+    last = max(filter(None, openings), default=None)
     recent = last and (today - last).days <= 2 * saver.opening_gap_days + 14
     return business_day(max(today, next_opening(last, saver.opening_gap_days)) if last and recent else today)
 
@@ -198,7 +211,7 @@ def _check_names(catalog: Catalog, saver: Saver) -> None:
     for bank in (*saver.existing, *saver.excluded_banks, *saver.only_banks):
         if institution(bank) not in banks:
             raise InvalidInput(f"no bank in the catalog is called {bank!r}", code="unknown_bank")
-    for fact in map(_fact_id, saver.answers):
+    for fact in map(fact_id, saver.answers):
         if facts.kind(fact) in facts.PER_INSTITUTION and facts.subject(fact) not in banks:
             raise InvalidInput(f"answers: {fact!r} must name a bank of the catalog", code="unknown_fact")
     if unknown := set(saver.excluded_products) - {product.id for product in catalog.products}:

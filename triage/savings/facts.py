@@ -6,6 +6,7 @@ One answer serves every product that names the same id.
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from triage.savings.law import ADULT_AGE
 
@@ -56,6 +57,7 @@ ALIASES = {
 }
 
 
+@lru_cache(maxsize=4096)  # Every question reads every bank's name.
 def institution(bank: str) -> str:
     """The key for deposit protection and per-institution facts: the bank's present name."""
     name = re.sub(r"\(.*?\)|주식회사|\s", "", unicodedata.normalize("NFKC", bank))

@@ -170,7 +170,7 @@ class Saver(Request):
         elif self.ends_on is None:
             raise InvalidInput("give the period, as months or ends_on")
         check_range("on_call", self.on_call, 0, MAX_AMOUNT)
-        check_range("max_accounts", self.max_accounts, 1, MAX_ACCOUNTS)
+        check_range("max_accounts", self.max_accounts, 0 if self.held else 1, MAX_ACCOUNTS)
         check_range("opening_gap_days", self.opening_gap_days, 0, MAX_GAP_DAYS)
         check_rate("current_rate", self.current_rate)
         check_range("min_rate", self.min_rate or 0, 0, MAX_RATE)

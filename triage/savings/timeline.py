@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from itertools import count, takewhile
 
 from triage.errors import InvalidInput
 from triage.savings.calendar import business_day
+from triage.savings.interest import held_on
 from triage.savings.quote import MAX_AMOUNT, MAX_MONTHS
 from triage.savings.rates import add_months
 from triage.savings.request import Flow, Request, Saver
@@ -27,7 +29,7 @@ class Timeline:
     def days(self) -> int:
         return (self.end - self.start).days
 
-    @property
+    @cached_property
     def money(self) -> list[tuple[date, int]]:
         """All the principal, from each day on."""
         totals, total = {self.start: self.amount}, self.amount
@@ -37,7 +39,10 @@ class Timeline:
                 totals[day] = total
         return list(totals.items())
 
-    @property
+    def money_on(self, day: date) -> int:
+        return held_on(day, self.money)
+
+    @cached_property
     def peak(self) -> int:
         return max(won for _, won in self.money)
 

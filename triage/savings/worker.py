@@ -42,7 +42,7 @@ def _outcome(catalog: Any, call: bytes) -> Any:
         return function(catalog, *args, **kwargs)
     except TriageError as error:
         return error
-    except Exception:
+    except Exception:  # noqa: BLE001  (The parent raises it.)
         return RuntimeError(f"a search failed in its worker:\n{traceback.format_exc()}")
 
 

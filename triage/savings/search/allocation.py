@@ -15,8 +15,14 @@ class Curve:
         self.bank, self.levels, self.gains = bank, levels, gains
 
     @cached_property
-    def slices(self) -> list[tuple[float, float]]:
-        """The rate and width of each rising stretch of the least concave curve above this one."""
+    def stretches(self) -> list[tuple[float, float]]:
+        """The rate and width between each two levels."""
+        points = pairwise(zip(self.levels, self.gains, strict=True))
+        return [((more - less) / (high - low), high - low) for (low, less), (high, more) in points]
+
+    @cached_property
+    def hull(self) -> list[tuple[float, float]]:
+        """The stretches of the least concave curve above this one."""
         hull: list[tuple[float, float]] = []
         for (low, less), (high, more) in pairwise(zip(self.levels, self.gains, strict=True)):
             gain, width = more - less, high - low
@@ -24,7 +30,28 @@ class Curve:
                 rate, before = hull.pop()
                 gain, width = gain + rate * before, width + before
             hull.append((gain / width, width))
-        return [(rate, width) for rate, width in hull if rate > 0]
+        return hull
+
+    @cached_property
+    def slices(self) -> list[tuple[float, float]]:
+        """The stretches of the hull that are worth filling."""
+        return [(rate, width) for rate, width in self.hull if rate > 0]
+
+    def hull_at(self, won: float) -> float:
+        gain, left = self.gains[0], won - self.levels[0]
+        for rate, width in self.hull:
+            gain, left = gain + rate * min(left, width), max(left - width, 0)
+        return gain
+
+    def up_to(self, most: float) -> "Curve":
+        stop = bisect_left(self.levels, most)
+        if stop == len(self.levels):
+            return self
+        if self.levels[stop] == most:
+            return self._part(0, stop + 1)
+        if stop == 0 or not self.levels[stop - 1]:  # Less than the least balance.
+            return self._part(0, 1)
+        return Curve(self.bank, [*self.levels[:stop], most], [*self.gains[:stop], self.at(most)])
 
     def at(self, won: float) -> float:
         index = bisect_left(self.levels, won)

@@ -1,5 +1,6 @@
 """An offer opened on a given day, and what it earns on many balances at once."""
 
+from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -10,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from triage.savings import law, rates
-from triage.savings.catalog import Payout, Product, Tier
-from triage.savings.interest import payout_days
-from triage.savings.search.offers import UNLIMITED, Floats, Offer, Problem, daily_curve
+from triage.savings.catalog import Payout
+from triage.savings.interest import flat_account, payout_days
+from triage.savings.search.problem import UNLIMITED, Offer, Problem
+from triage.savings.timeline import Timeline
 
+Floats = NDArray[np.float64]
 UNIT = 10_000  # Plans transfer multiples of this, apart from the odd won of the amount.
-_NET_SHARE = float(1 - law.INCOME_TAX * (1 + law.LOCAL_TAX))
+_NET_SHARE = float(law.NET_SHARE)
 
 
 class Earned(NamedTuple):
@@ -26,17 +29,23 @@ class Earned(NamedTuple):
 
 
 class Option:
-    """Days are ordinals here."""
+    """Days are ordinals here. `starts` has the first that it can hold money on, then each change of rate."""
 
-    def __init__(self, offer: Offer, opened: date, end: date, amount: int) -> None:
+    def __init__(self, offer: Offer, opened: date, first: date, end: date, amount: int) -> None:
         product = offer.product
-        starts = [opened, *changes(offer, opened, end)]
+        starts = [first, *changes(offer, opened, first, end)]
         self.offer, self.opened, self.amount = offer, opened, amount
         self.starts, self.end = [day.toordinal() for day in starts], end.toordinal()
         self.schedules, self.curves = zip(*(_in_force(offer, opened, day) for day in starts), strict=True)
-        self.paydays = _paydays(product.payout, opened, end)
-        self.least = max(product.min_balance, min(UNIT, amount))
-        self.most = product.max_balance or UNLIMITED
+        self.paydays = _paydays(product.payout, opened, first, end)
+        self.least = min(max(product.min_balance, min(UNIT, amount)), offer.initial or UNLIMITED)
+
+    def may_start_empty(self, problem: Problem) -> bool:
+        return bool(self.offer.holding) or not (problem.is_lump_sum or self.offer.product.min_balance)
+
+    def tabulate(self) -> None:
+        """Do now the slow part of `worth`."""
+        _ = self._held_throughout
 
     def earn(self, days: list[int], paths: Floats) -> Earned:
         """`interest.earn` for each row of principals, which hold from one of `days` to the next."""
@@ -83,13 +92,21 @@ class Option:
     @cached_property
     def protected(self) -> int:
         """About the most principal that stays protected, with its interest, until the end."""
-        return self.offer.room if self.offer.room == UNLIMITED else self._short_of(self.offer.room, [1])[0]
+        room = self.offer.room
+        return room if room in (0, UNLIMITED) else self._short_of(room, [1])[0]
+
+    @cached_property
+    def bounds(self) -> set[int]:
+        """The balances at which its rate changes."""
+        return {won for schedule in self.schedules for won in _corners(schedule)}
 
     @cached_property
     def levels(self) -> Floats:
         """The principals between which interest is close to a straight line."""
-        top = min(self.amount, self.most, self.protected)
-        levels = {self.least, top}
+        top = min(self.amount, self.offer.most, self.protected)
+        if self.offer.has_limit:
+            top = max(top, self.offer.initial)
+        levels = {self.least, self.offer.initial, top}
         for regime in (regime for schedule in self.schedules for regime in schedule):
             # Interest carries a balance over a bound, so it may pay to start some way short of it.
             for bound in (band.up_to for band in regime.bands if band.up_to and band.up_to < 2 * top):
@@ -105,25 +122,44 @@ class Option:
         return [int(bound * exp(-share * gross / bound)) // UNIT * UNIT for share in shares]
 
 
-option = lru_cache(maxsize=1024)(Option)
+_option = lru_cache(maxsize=1024)(Option)
+
+
+def option_of(offer: Offer, opened: date, line: Timeline) -> Option:
+    return _option(offer, opened, max(opened, line.start), line.end, line.peak)
 
 
 def forgone(problem: Problem, days: list[int]) -> Floats:
     """`Option.worth` for one won in the present account."""
-    present = _present_account(problem.current_rate, problem.start, problem.end, problem.amount)
+    line = problem.line
+    present = _present_account(problem.current_rate, line.start, line.end, line.peak)
     worth: Floats = present.worth(np.array(days, dtype=float))[-1]
-    return worth / problem.amount
+    return worth / line.peak
 
 
 @lru_cache(maxsize=16)
 def _present_account(rate: Decimal, start: date, end: date, amount: int) -> Option:
-    product = Product(id="present", bank="-", name="-", source="-", as_of=start, tiers=(Tier(rate=rate),))
-    return Option(Offer(product, frozenset(), UNLIMITED), start, end, amount)
+    return Option(Offer(flat_account(rate), frozenset(), UNLIMITED), start, start, end, amount)
 
 
 @lru_cache(maxsize=8192)
-def changes(offer: Offer, opened: date, end: date) -> tuple[date, ...]:
-    return tuple(day for day in rates.change_days(offer.product, offer.facts, opened) if day < end)
+def daily_curve(schedule: rates.Schedule) -> tuple[Floats, Floats]:
+    """Balances and the won a day that each earns; straight lines join them."""
+    balances = sorted({0, UNLIMITED, *_corners(schedule)})
+    yearly = [float(rates.yearly_interest(schedule, won)) for won in balances]
+    return np.array(balances, dtype=float), np.array(yearly) / law.DAYS_A_YEAR
+
+
+def _corners(schedule: rates.Schedule) -> Iterator[int]:
+    for regime in schedule:
+        yield from (band.up_to for band in regime.bands if band.up_to)
+        if regime.up_to:
+            yield from (regime.up_to, regime.up_to + 1)
+
+
+@lru_cache(maxsize=8192)
+def changes(offer: Offer, opened: date, first: date, end: date) -> tuple[date, ...]:
+    return tuple(day for day in rates.change_days(offer.product, offer.facts, opened) if first < day < end)
 
 
 @lru_cache(maxsize=8192)
@@ -138,5 +174,5 @@ def _daily(schedule: rates.Schedule, balance: int) -> float:
 
 
 @lru_cache(maxsize=256)
-def _paydays(payout: Payout, opened: date, end: date) -> list[int]:
-    return [day.toordinal() for day in payout_days(payout, opened, end)]
+def _paydays(payout: Payout, opened: date, first: date, end: date) -> list[int]:
+    return [day.toordinal() for day in payout_days(payout, opened, end, after=first)]
