@@ -92,7 +92,7 @@ class Planner:
 
     def without_small_transfers(self, plan: Plan, least_gain: int) -> Plan:
         """The plan less each transfer that earns under `least_gain` won."""
-        if len(plan.steps) <= len(plan.new_accounts) and self.problem.is_lump_sum:
+        if len(plan.steps) == len(plan.new_accounts):
             return plan
         draft = self._draft_of(plan)
         tidied = polish(self.problem, draft, Clock(max(self.clock.left, 0.2)), transfer_cost=least_gain)
