@@ -8,8 +8,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from triage.engine.messages import cause
 from triage.errors import Busy, InvalidInput, NotFound, TriageError, Unavailable
+from triage.validation import MAX_CAUSES, cause
 
 _STATUS = {NotFound: 404, InvalidInput: 400, Busy: 409, Unavailable: 503}  # The first that fits.
 _CODES = {400: "invalid_input", 401: "unauthorized", 404: "not_found", 405: "method_not_allowed"}
@@ -34,14 +34,16 @@ def problem(status: int, code: str, detail: str) -> Problem:
 
 def problem_for(error: BaseException) -> Problem:
     if isinstance(error, RequestValidationError):
-        causes = [cause(found["loc"][1:] or found["loc"], found["msg"]) for found in error.errors()[:5]]
+        faults = error.errors()[:MAX_CAUSES]
+        causes = [cause(fault["loc"][1:] or fault["loc"], fault["msg"]) for fault in faults]
         return problem(400, "invalid_input", "; ".join(causes))
     if isinstance(error, HTTPException):
         return problem(error.status_code, _CODES.get(error.status_code, "error"), error.detail)
     for kind, status in _STATUS.items():
         if isinstance(error, kind):
             return problem(status, error.code, str(error))
-    return problem(500, "internal_error", "The service failed, and changed nothing. Its log has the cause.")
+    detail = "The service failed, and may have done part of the request. Its log has the cause."
+    return problem(500, "internal_error", detail)
 
 
 def log_fields(found: Problem) -> dict[str, str]:
@@ -55,5 +57,5 @@ def answer_errors(app: FastAPI) -> None:
         request.scope["log_fields"] = log_fields(found)
         return found.response(getattr(error, "headers", None))
 
-    for kind in (RequestValidationError, HTTPException, TriageError, Exception):
+    for kind in (RequestValidationError, HTTPException, TriageError):
         app.add_exception_handler(kind, respond)

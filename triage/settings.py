@@ -1,17 +1,23 @@
 """Settings, from the environment or `.env`, checked at start."""
 
 import datetime as dt
+import io
 import os
+import re
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal, Self
 
-from dotenv import dotenv_values
+from dotenv.parser import Binding, parse_stream
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from triage.errors import ConfigError
+from triage.validation import cause
 
 KOREAN_TIME = dt.timezone(dt.timedelta(hours=9))
+
+_ORIGIN = re.compile(r"https?://(?:(?:\*\.)?[a-z\d.-]+|\[[a-f\d:]+\])(?::(?:\d+|\*))?/?", re.I | re.ASCII)
 
 
 def _default_database() -> str:
@@ -65,6 +71,20 @@ class Settings(BaseSettings):
             raise ValueError("must start with sqlite:/// or postgresql://")
         return url
 
+    @field_validator("webhook_url")
+    @classmethod
+    def _is_a_web_address(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not re.match(r"https?://[^\s/]\S*$", url.get_secret_value()):
+            raise ValueError("must be a URL that starts with http:// or https://")
+        return url
+
+    @field_validator("embed_origins")
+    @classmethod
+    def _are_origins(cls, origins: str) -> str:
+        if not all(origin == "*" or _ORIGIN.fullmatch(origin) for origin in listed(origins)):
+            raise ValueError("must be origins with no path, such as https://shop.example")
+        return origins
+
     @model_validator(mode="after")
     def _model_has_a_provider(self) -> Self:
         if self.uses_llm and not (self.openai_api_key or self.openai_base_url):
@@ -85,22 +105,53 @@ def load_settings() -> Settings:
     except UnicodeDecodeError as error:
         raise ConfigError(".env is not UTF-8 text; save it as UTF-8") from error
     except ValidationError as error:
-        causes = [_variable(problem["loc"]) + problem["msg"] for problem in error.errors()]
+        causes = [cause(_variables(problem["loc"]), problem["msg"]) for problem in error.errors()]
         # The cause is left out because it quotes the values, which may be secrets.
-        raise ConfigError("; ".join(causes + slips()).replace("Value error, ", "")) from None
+        raise ConfigError("; ".join(causes + slips())) from None
+
+
+def listed(setting: str) -> list[str]:
+    return setting.replace(",", " ").split()
 
 
 def slips() -> list[str]:
-    """Variables that are set but have no effect, each with what was probably meant."""
-    given = {name for name, value in (dotenv_values(".env") | dict(os.environ)).items() if value}
+    """Settings that are given but have no effect, each with what was probably meant. No value is quoted."""
+    lines = _env_file()
+    given = {line.key.upper() for line in lines if line.key and line.value}
+    given |= {name.upper() for name, value in os.environ.items() if value}
+    known = [variable_name(field) for field in Settings.model_fields]
+
+    found = [slip for line in lines if (slip := _unreadable(line))]
     if "OPEN_API_KEY" in given and "OPENAI_API_KEY" not in given:
-        return ["OPEN_API_KEY is set but is not read: the variable is called OPENAI_API_KEY"]
-    return []
+        found.append("OPEN_API_KEY is set but is not read: the variable is called OPENAI_API_KEY")
+    for name in sorted(given.difference(known)):
+        if name.startswith("TRIAGE_"):
+            meant = get_close_matches(name, known, n=1, cutoff=0.75)
+            hint = f"did you mean {meant[0]}?" if meant else "there is no such setting"
+            found.append(f"{name} is set but is not read: {hint}")
+    return found
 
 
 def variable_name(field: str) -> str:
     return field.upper() if field.lower().startswith("openai_") else f"TRIAGE_{field.upper()}"
 
 
-def _variable(location: tuple[int | str, ...]) -> str:
-    return f"{variable_name(str(location[0]))}: " if location else ""
+def _variables(location: tuple[int | str, ...]) -> list[str]:
+    return [variable_name(str(field)) for field in location[:1]]
+
+
+def _env_file() -> list[Binding]:
+    path = Path(".env")
+    return list(parse_stream(io.StringIO(path.read_text("utf-8-sig")))) if path.is_file() else []
+
+
+def _unreadable(line: Binding) -> str | None:
+    text = line.original.string.lstrip()
+    number = line.original.line + line.original.string.removesuffix(text).count("\n")
+    name = re.match(r"(?:export )?((?:TRIAGE|OPENAI)_[A-Z_]+)", text)
+    place = f".env line {number} ({name[1]})" if name else f".env line {number}"
+    if line.error or (line.key and line.value is None):
+        return f"{place} can't be parsed and has no effect: write NAME=value, and close any quote"
+    if re.search(r"\n(?:export )?(?:TRIAGE|OPENAI)_\w+ ?=", line.value or ""):
+        return f"{place} has an unclosed quote, which swallows the settings below it"
+    return None

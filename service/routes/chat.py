@@ -7,12 +7,12 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from fastapi import APIRouter, Request
-from fastapi.responses import StreamingResponse
+from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic import BaseModel, ConfigDict
 
 from service.problems import log_fields, problem_for
-from service.routes.needs import engine, operator
+from service.routes.needs import engine, is_operator, operator
 from triage.engine.messages import Id, Listener, Message, Reply
 from triage.errors import TriageError
 
@@ -20,6 +20,9 @@ logger = logging.getLogger(__name__)
 router = APIRouter(prefix="/api")
 
 Event = tuple[str, dict[str, Any]]
+
+_PUBLIC_OF_A_TURN = ("at", "message", "answer", "agent", "handoffs", "flags")
+_PUBLIC_OF_A_STEP = ("kind", "name", "ms")
 
 
 class Reset(BaseModel):
@@ -73,18 +76,28 @@ async def session(session_id: str, request: Request) -> dict[str, Any]:
 
 
 @router.get("/sessions/{session_id}/trace")
-async def trace(session_id: str, request: Request) -> dict[str, Any]:
-    return await engine(request).trace(session_id)
+async def trace(session_id: str, request: Request) -> JSONResponse:
+    """Tools' arguments, results and errors are shown only to the operator."""
+    traced = await engine(request).trace(session_id)
+    if is_operator(request):
+        return JSONResponse(traced)  # Pydantic refuses the deepest values that old memories may hold.
+    return JSONResponse({"turns": [_public(turn) for turn in traced["turns"]]})
 
 
 @router.get("/desks")
 async def desks(request: Request) -> dict[str, Any]:
-    model = engine(request).model_name
-    described, settings = (
-        [desk.describe() for desk in engine(request).desks.values()],
-        engine(request).settings,
-    )
-    return {"desks": described, "model": model, "today": settings.date(), "staffed": settings.staffed}
+    settings = engine(request).settings
+    return {
+        "desks": [desk.describe() for desk in engine(request).desks.values()],
+        "model": engine(request).model_name,
+        "today": settings.date(),
+        "staffed": settings.staffed,
+    }
+
+
+def _public(turn: dict[str, Any]) -> dict[str, Any]:
+    steps = [{key: step[key] for key in _PUBLIC_OF_A_STEP} for step in turn["steps"]]
+    return {key: turn.get(key) for key in _PUBLIC_OF_A_TURN} | {"steps": steps}
 
 
 async def _take_turn(message: Message, request: Request, listener: Listener | None = None) -> Reply:

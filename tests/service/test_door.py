@@ -1,11 +1,14 @@
 import asyncio
 
+import httpx2
 import pytest
 
 from service import door
+from service.app import create_app
+from tests.engine.desks import notes_desk
 from tests.servers import OPERATOR, OPERATOR_TOKEN
 from tests.service.talk import post, refusal, say
-from tests.sessions.desks.ledger import Gate
+from tests.sessions.desks.ledger import Gate, ledger
 
 JSON = {"Content-Type": "application/json"}
 
@@ -103,13 +106,14 @@ async def test_operator_routes_need_the_operators_token(serve, token):
 async def test_an_api_key_closes_every_api_route_and_opens_no_operator_route(serve):
     http, key = await serve(api_key="the-key"), {"Authorization": "Bearer the-key"}
     paths = (await http.get("/openapi.json", headers=key)).json()["paths"]
-    for path in {*paths, "/api/", "/openapi.json"} - {"/healthz"}:
+    for path in {*paths, "/api/", "/openapi.json", "/added-later", "/static"} - {"/healthz"}:
         for method in ("GET", "POST"):
             assert refusal(await http.request(method, path)) == (401, "api_key_required")
     for headers in (key, {"X-API-Key": "the-key"}, OPERATOR):
         assert (await http.get("/api/desks", headers=headers)).status_code == 200
     assert refusal(await http.get("/api/stats", headers=key)) == (401, "unauthorized")
-    assert (await http.get("/healthz")).status_code == 200
+    for path in ("/healthz", "/", "/embed", "/operator", "/widget.js", "/static/base.css"):
+        assert (await http.get(path)).status_code == 200
 
 
 async def test_cors_is_off_until_an_origin_is_named(serve):
@@ -130,3 +134,50 @@ async def test_replies_are_not_cached_sniffed_or_framed(http):
     headers = (await post(http, "hello")).headers
     assert (headers["cache-control"], headers["x-content-type-options"]) == ("no-store", "nosniff")
     assert "frame-ancestors 'none'" in headers["content-security-policy"]
+
+
+async def test_a_path_that_is_not_on_the_open_list_is_rate_limited(serve):
+    http = await serve(rate_limit=1)
+    assert [(await http.get("/added-later")).status_code for _ in range(2)] == [404, 429]
+
+
+async def test_the_operator_is_not_counted_but_wrong_guesses_close_the_address(serve):
+    http = await serve(rate_limit=2)
+    offers = [OPERATOR] * 3 + [{"Authorization": "Bearer guess"}] * 2 + [OPERATOR]
+    statuses = [(await http.get("/api/stats", headers=offer)).status_code for offer in offers]
+    assert statuses == [200, 200, 200, 401, 401, 429]
+
+
+async def test_only_the_embedded_page_may_be_framed_and_only_by_the_named_sites(serve):
+    async def ancestors(http, path):
+        return (await http.get(path)).headers["content-security-policy"].partition("frame-ancestors ")[2]
+
+    named = await serve(embed_origins="https://a.example, http://b.example:8080")
+    assert await ancestors(named, "/embed") == "https://a.example http://b.example:8080"
+    for http, path in [(named, "/"), (named, "/operator"), (await serve(), "/embed")]:
+        assert await ancestors(http, path) == "'none'"
+
+
+async def test_static_files_are_compressed_and_revalidated(http):
+    first = (await http.get("/static/base.css")).headers
+    assert (first["content-encoding"], first["cache-control"]) == ("gzip", "no-cache")
+    assert (await http.get("/static/base.css", headers={"If-None-Match": first["etag"]})).status_code == 304
+
+
+async def test_a_bug_is_logged_and_answered_without_reaching_the_server(start, caplog):
+    """The server would close the connection, and so reset the client's next request."""
+    transport = httpx2.ASGITransport(create_app(await start(ledger())), raise_app_exceptions=True)
+    async with httpx2.AsyncClient(transport=transport, base_url="http://127.0.0.1") as http:
+        failed = await post(http, "please fail")
+    assert refusal(failed) == (500, "internal_error")
+    assert "nothing" not in failed.text and failed.headers["cache-control"] == "no-store"
+    assert [record.message for record in caplog.records if record.exc_info] == ["A request failed"]
+
+
+async def test_a_trace_shows_what_tools_were_given_only_to_the_operator(serve):
+    http = await serve(notes_desk())
+    route = f"/api/sessions/{(await say(http, 'note a'))['session_id']}/trace"
+    [turn] = (await http.get(route)).json()["turns"]
+    assert turn.keys() == {"at", "message", "answer", "agent", "handoffs", "steps", "flags"}
+    assert {tuple(step) for step in turn["steps"]} == {("kind", "name", "ms")}
+    assert "arguments" in (await http.get(route, headers=OPERATOR)).text

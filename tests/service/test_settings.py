@@ -20,6 +20,9 @@ from triage.settings import load_settings, slips, variable_name
         ("TRIAGE_TODAY", "2026-02-30"),
         ("TRIAGE_DATABASE_URL", "mysql://user:hunter2@127.0.0.1/triage"),
         ("OPENAI_BASE_URL", "127.0.0.1:8080"),
+        ("TRIAGE_WEBHOOK_URL", "hooks.example/secret"),
+        ("TRIAGE_EMBED_ORIGINS", "https://a.example; script-src *"),
+        ("TRIAGE_EMBED_ORIGINS", "a.example"),
     ],
 )
 def test_a_bad_setting_is_named_and_its_value_is_not(monkeypatch, name, value):
@@ -45,7 +48,7 @@ def test_the_environment_wins_over_the_env_file(monkeypatch):
     assert (settings.shortcuts, settings.rate_limit, settings.uses_llm) == (False, 7, False)
 
 
-@pytest.mark.parametrize("page", [".env.example", "docs/api.md"])
+@pytest.mark.parametrize("page", [".env.example", "docs/settings.md"])
 def test_every_setting_is_documented(page):
     named = set(re.findall(r"\b(?:TRIAGE|OPENAI)_[A-Z_]+", (ROOT / page).read_text(encoding="utf-8")))
     assert named == set(map(variable_name, Settings.model_fields))
@@ -54,3 +57,33 @@ def test_every_setting_is_documented(page):
 def test_a_taken_port_is_refused_in_one_line():
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(ConfigError, match="--port"):
         serve(port=taken.getsockname()[1])
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("TRIAGE_APIKEY=hunter2", "TRIAGE_APIKEY is set but is not read: did you mean TRIAGE_API_KEY?"),
+        ("triage_colour=hunter2", "TRIAGE_COLOUR is set but is not read: there is no such setting"),
+        ('# keys\r\n\r\nTRIAGE_API_KEY="hunter2\r\n', ".env line 3 (TRIAGE_API_KEY) can't be parsed"),
+        ("TRIAGE_API_KEY:hunter2", ".env line 1 (TRIAGE_API_KEY) can't be parsed"),
+        ("A=1\nhunter2", ".env line 2 can't be parsed"),
+        ('TRIAGE_CONTACT="a\nTRIAGE_API_KEY=hunter2"', ".env line 1 (TRIAGE_CONTACT) has an unclosed quote"),
+    ],
+)
+def test_a_line_with_no_effect_is_warned_of_without_its_value(content, warning):
+    Path(".env").write_bytes(content.encode())
+    [slip] = slips()
+    assert slip.startswith(warning) and "hunter2" not in slip
+
+
+def test_the_environment_is_checked_too_and_the_example_file_is_clean(monkeypatch):
+    example = (ROOT / ".env.example").read_text(encoding="utf-8")
+    Path(".env").write_text(re.sub(r"(?m)^# (?=\w+=)", "", example), "utf-8-sig")
+    assert load_settings().rate_limit == 600 and slips() == []
+    monkeypatch.setenv("TRIAGE_RATELIMIT", "5")
+    assert "TRIAGE_RATE_LIMIT?" in slips()[0]
+
+
+def test_a_base_url_may_have_a_query(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://a.example/openai?api-version=preview")
+    assert load_settings().openai_base_url.endswith("?api-version=preview")

@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from triage.engine.messages import causes
 from triage.errors import InvalidInput
 from triage.language.masking import mask
+from triage.validation import causes, check_size
 
 
 @dataclass
@@ -47,13 +47,14 @@ class Memory:
         if unknown := values.keys() - self.schema.model_fields.keys():
             allowed = ", ".join(self.schema.model_fields)
             raise InvalidInput(f"values: {min(unknown)[:60]!r} can't be remembered; the keys are {allowed}")
+        for key, value in values.items():
+            check_size(["values", key], value)
         try:
             checked = self.schema.model_validate(self.values | dict(values))
         except ValidationError as error:
             raise InvalidInput(f"values: {causes(error)}") from error
-        return {
-            key: _masked(value) for key, value in checked.model_dump(mode="json").items() if key in values
-        }
+        changed = checked.model_dump(mode="json", include=set(values))
+        return {key: _masked(value) for key, value in changed.items()}
 
 
 def _masked(value: Any) -> Any:

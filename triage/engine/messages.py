@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, field_validator
 
 from triage.texts import Language
+from triage.validation import cause as cause  # TEMPORARY
+from triage.validation import causes as causes  # TEMPORARY
 
 MAX_MESSAGE_LENGTH = 4_000
 MAX_SUGGESTIONS = 4
@@ -74,13 +76,3 @@ class Reply(BaseModel):
     unused: list[str] = Field([], description="The parts of the message that the desk could not use.")
     suggestions: list[str] = Field([], description="Messages that the user may send next.")
     with_person: bool = Field(False, description="A person has the conversation, or it waits for one.")
-
-
-def causes(error: ValidationError) -> str:
-    """Name each field at fault and why, without quoting its value."""
-    return "; ".join(cause(problem["loc"], problem["msg"]) for problem in error.errors()[:5])
-
-
-def cause(location: tuple[int | str, ...], reason: str) -> str:
-    field = ".".join(str(part)[:60] for part in location)
-    return f"{field}: {reason}".removeprefix(": ").replace("Value error, ", "")

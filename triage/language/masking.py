@@ -62,7 +62,8 @@ _NUMBER = r"(?:번호|코드|number|num|no|id|code)"
 _PRIVATE = r"""(?:계좌|통장|카드|주민|등록|전화|폰|연락처|은행|뱅크
     |account|acct|card|phone|mobile|tel|bank|iban)"""
 _SHIPMENT = r"(?:송장|택배|등기|tracking|waybill)"
-_REFERENCE = rf"""(?:{_SHIPMENT}|주문|배송|예약|예매|접수|승인|거래|상품|문의|통운|(?:고객|회원)(?=\s?{_NUMBER})
+_REFERENCE = rf"""(?:{_SHIPMENT}|주문|배송|예약|예매|접수|승인|거래|상품|문의|통운
+    |(?:고객|회원)(?=\s?{_NUMBER})
     |order|parcel|package|shipment|invoice|booking|reservation|confirmation|ticket|reference|\bref|isbn
     |customer|member(?:ship)?|\bups|fedex|dhl|usps)"""
 _BALANCE = r"(?:잔고|잔액|금액|원금|총액|balance|amount|total)"
