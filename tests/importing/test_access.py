@@ -34,6 +34,7 @@ from tests.importing.test_terms import M, read
         "금융거래목적이 확인된 고객",
         "금융거래 목적 증빙서류를 제출한 만 19세 이상 실명의 개인",
         "본인인증을 받은 개인",
+        "개인고객, 법인",
         "비대면 실명확인 절차를 거친 고객",
         "약관에 동의하는 고객",
         "당행 앱을 이용 중인 고객",
@@ -63,6 +64,7 @@ def test_open_to_any_adult(who):
         "금융거래목적이 확인된 현역 군인",
         "금융거래목적이 확인된 만 65세 이상 고객",
         "소득이 확인된 고객",
+        "법인(금융거래목적이 확인된 고객)",
         "부산에 주소를 둔 개인",
         "동호회 회비를 맡은 개인",
         "개인\n※ 만 30세 이하만 가입 가능",
@@ -83,6 +85,8 @@ def test_not_open_to_all(who):
         ("1억원(연 3%)", (0, 100 * M)),
         ("1인당 5천만원", (0, 50 * M)),
         ("1만원 이상", (10_000, None)),
+        ("제한없음(단, 1억원 초과 입금 불가)", (0, 100 * M)),
+        ("1억원, 1일 이체는 100만원까지", (0, 100 * M)),
     ],
 )
 def test_deposit_limits(text, limits):
@@ -95,6 +99,11 @@ def test_a_limit_that_cannot_be_read_closes_the_product_and_is_quoted(text):
     product = read(7, 7, limit=text)
     assert not product.open_to_all
     assert text in product.needs_review
+
+
+def test_the_column_for_restrictions_restricts_too():
+    assert read(1, 1, who_limited="만 34세 이하").requires == ("age_max:34",)
+    assert read(1, 1, who_limited="제한없음").open_to_all
 
 
 def test_a_product_closed_by_unknown_words_is_flagged_with_them():

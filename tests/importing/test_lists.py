@@ -180,6 +180,12 @@ def test_only_parking_accounts_come_in(imported, other, kind):
     assert f"1 of other kinds in all: 1 {kind}" in report
 
 
+def test_a_name_that_may_be_a_term_deposit_waits_for_review(imported):
+    _, [product] = imported("은행,상품명,기본금리,최고금리\n누리은행,플러스예금,3,3\n")
+    assert not product.open_to_all
+    assert "term deposit" in product.needs_review
+
+
 def test_a_heading_can_say_what_kind_the_list_is(imported):
     with pytest.raises(InvalidInput, match="only 1 적금"):
         imported("적금 금리 비교\n은행,상품명,기본금리,최고금리\n누리은행,차곡차곡,3,4\n")

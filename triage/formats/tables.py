@@ -18,7 +18,7 @@ from triage.formats.cells import read_date, read_number
 from triage.formats.columns import Column, typed_column
 from triage.formats.delimited import read_delimited
 from triage.formats.pages import read_page
-from triage.formats.rows import Row, Sheet
+from triage.formats.rows import Row, Sheet, check_size
 from triage.formats.text import decode, read_bytes
 from triage.formats.totals import total_rows
 
@@ -131,6 +131,7 @@ def find_table(sheet: Sheet, are_titles: Callable[[list[str]], bool]) -> Table |
 
 def _table(sheet: Sheet, rows: list[Row], start: int, titles: list[str], depth: int) -> Table:
     """The titles take `depth` rows, from `start`."""
+    check_size(len(titles) * len(rows))
     left_out = [_left_out(sheet, row, "a heading") for row in rows[:start]]
     units = _units(rows[start + depth :], len(titles)) if depth else []
     depth += bool(units)

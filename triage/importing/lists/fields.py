@@ -9,6 +9,7 @@ from decimal import Decimal
 from triage.errors import InvalidInput
 from triage.formats.cells import day_in, is_missing, read_date, read_number
 from triage.importing.listing import BANKS, NAVER, SAVINGS_BANKS, Listing
+from triage.importing.lists.kinds import may_be_a_term_deposit
 from triage.importing.lists.records import Record
 from triage.importing.lists.titles import REQUIRED, field_of, is_known, plain, unit_in, won_in
 from triage.savings.catalog import MAX_RATE
@@ -19,10 +20,10 @@ _TEXTS = ("top_range", "rates", "notes", "who", "who_limited", "channels", "payo
 _LEAST_BARE_LIMIT = 100_000  # Below this, a number with no unit more likely counts 만원 than won.
 
 # An unknown column is only reported, unless it looks like a limit on the deposit or on who may open.
-_LIMITING_TITLE = r"한도|제한|대상|자격|연령|나이|limit|cap$|eligib|restrict"
+_LIMITING_TITLE = r"한도|상한|제한|종료|마감|대상|자격|연령|나이|limit|cap$|eligib|restrict"
 _LIMITING_TEXT = (
     r"\d\s?(?:[십백천]?만|억|천?\s?원)|^\d{2,}0000(?:\.0+)?$"
-    r"|\d세|전용|한정|만\s?가입|판매\s?(?:종료|중[단지])"
+    r"|\d세|전용|한정|사업자|법인|만\s?가입|판매\s?(?:종료|중[단지])"
 )
 _OTHER_MATTERS = r"이체|출금|인출|보호|수수료|과세|세후|자산|자본|id$|code$|코드|번호|url"
 _NOTHING = r"(?:[가-힣]{0,4}\s?없음|무제한|none|no|false|x)\.?"
@@ -76,7 +77,7 @@ def to_listing(record: Record, date_orders: list[bool]) -> Listing:
         bonuses=tuple(found.get("bonuses", [""])),
         limit="\n".join(filter(None, [texts["least"], texts["limit"]])),
         has_terms=bool(found.keys() & {"rates", "bonuses", "notes"}),
-        unread=_unread(record, texts["limit"]),
+        unread=_unread(record, texts),
         **{field: texts[field] for field in _TEXTS},
     )
 
@@ -100,11 +101,14 @@ def _in_won(field: str, text: str, unit: str | None) -> str:
     return f"최소 {text}" if field == "least" and re.search(r"\d", text) else text
 
 
-def _unread(record: Record, limit: str) -> tuple[str, ...]:
+def _unread(record: Record, texts: dict[str, str]) -> tuple[str, ...]:
     unused = set(unused_titles(record))
     cells = [
         f"{title}: {text}" for title, text in record.cells if title in unused and _may_limit(title, text)
     ]
+    if may_be_a_term_deposit(texts):
+        cells.append("whether it is a parking account or a term deposit")
+    limit = texts["limit"]
     if limit.isdecimal() and len(limit) < len(str(_LEAST_BARE_LIMIT)):
         cells.append(f"a limit of {limit}, in no unit")
     return tuple(cells)

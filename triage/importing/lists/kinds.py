@@ -7,7 +7,7 @@ TERM_DEPOSIT, INSTALMENTS, CMA = "정기예금", "적금", "CMA or fund"
 
 _NAMES = {
     CMA: r"(?<![a-z])(?:cma|mmf|mmw|rp|etf)(?![a-z])|발행어음|펀드|신탁|채권",
-    INSTALMENTS: r"적금|적립식|부금|청약|^savings?$|instal",
+    INSTALMENTS: r"적금|적립(?:식|예금)|부금|청약|^savings?$|instal",
     TERM_DEPOSIT: r"정기예[금탁]|회전식?예금|거치식|만기|^deposits?$|(?:term|time|fixed) ?deposit",
     "loan": r"대출|마이너스|^loans?$",
     "ISA or pension": r"(?<![a-z])(?:isa|irp)(?![a-z])|연금저축|퇴직연금|보험",
@@ -27,14 +27,21 @@ def other_kind(fields: dict[str, str], heading: str = "") -> str | None:
         return CMA
     if re.search("외화|달러|엔화", said.get("kind", "") + name):
         return "foreign currency account"
-    if re.search(_PARKING, said.get("kind", "") + name):
+    if re.search(_PARKING, said.get("kind", "") + name) and not name.endswith(("적금", "정기예금")):
         return None
-    if named := _named(name) or _named(_squeezed(heading)):
+    if named := _named(re.sub(_PARKING, "", name)) or _named(_squeezed(heading)):
         return named
     has_term = re.search("[1-9]", said.get("term", "") + said.get("after_maturity", ""))
-    terms = "|".join(said.get(field, "") for field in ("rates", "notes", "payout"))
+    has_term = has_term or re.search("만기일시", said.get("payout", ""))
+    terms = said.get("rates", "") + said.get("notes", "")
     # A 통장 that names a period is more often an account whose rate ends, as its terms then show.
     return TERM_DEPOSIT if has_term or (re.search(_MATURES, terms) and "예금" in name) else None
+
+
+def may_be_a_term_deposit(fields: dict[str, str]) -> bool:
+    """A name such as 플러스예금, where nothing says that the money can be taken out at any time."""
+    everything = _squeezed(" ".join(fields.values()))
+    return _squeezed(fields["name"]).endswith("예금") and not re.search(f"{_PARKING}|수시", everything)
 
 
 def _named(text: str) -> str | None:

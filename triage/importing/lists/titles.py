@@ -52,6 +52,7 @@ _UNIT = r"([십백천]?[만억]|천|)\s?원"
 _SIZES = {"십": 10, "백": 100, "천": 1_000, "만": 10_000, "억": 100_000_000}
 
 
+@lru_cache(maxsize=1000)
 def plain(title: str) -> str:
     """Without case, spaces, punctuation, brackets and a unit."""
     title = unicodedata.normalize("NFKC", title[:200]).casefold()

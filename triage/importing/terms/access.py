@@ -23,7 +23,7 @@ _BY_TARGET = {
     ),
     "other": (
         r"대상자|수급|수령|미성년|청소년|어린이|아동|자녀|부모|임산부|장애인|유공자|조합원|여성|남성"
-        r"|주민(?!등록)|시민|도민|서민|대출|추천|초대|당첨|선정|(?<![및,·/내])(?<!또는)외국인"
+        r"|주민(?!등록)|시민|도민|서민|대출|신용카드|추천|초대|당첨|선정|(?<![및,·/내])(?<!또는)외국인"
         r"|(?<=[가-힣])(?<![비및는상의한국된])(?<![민개국]인)(?<!국내)(?<!국내에)(?<!국에)거주"
         r"|(?<!전)지역|소재|관내|[구군]민|다문화|신혼|한부모|무주택|(?<!뱅킹)(?<!앱)회원(?!가입)"
         r"|(?:서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남청]|전[북남라]|경[북남상]|제주)(?!.{0,4}(?:은행|뱅))"
@@ -35,7 +35,7 @@ _SIGNING_UP = (
     r"금융거래|거래|목적|증빙|서류|제출|확인|본인|인증서?|실명|명의|절차|고객확인|제도|심사|통과|완료"
     r"|휴대[폰전]화?|스마트폰|신분증|주민등록증|운전면허증|소지|보유|가지고|공동|공인|영상통화"
     r"|비대면|모바일|스마트|인터넷|전자금융|뱅[킹크]|앱|어플|서비스|당행|영업점|창구|방문|설치"
-    r"|회원가입|약관|동의"
+    r"|회원가입|약관|약정|체결|동의|의무|이행|입출금(?:통장|계좌)"
     r"|이용|사용|가입|개설|신규|희망|가능|국내|거주|개인|고객|손님|내국인|또는|마친|거친|통해|통한|으로"
     r"|[이가은는을를의에서로와과및한된하고있중인받친자분할수려]"
 )
@@ -91,24 +91,29 @@ def read_access(draft: Draft) -> None:
 
 
 def _beyond_signing_up(allowed: str) -> str:
-    """With each phrase that only describes signing up turned into 실명, which is asked of everyone."""
+    """With each phrase that only describes signing up cut down to one word that keeps nobody out."""
 
     def plainly(phrase: re.Match[str]) -> str:
         rest = re.sub(rf"만?\d\d세이상|1인1계?좌|{_SIGNING_UP}|[\W_]", "", phrase[0])
-        return phrase[0] if rest else "실명"
+        if rest:
+            return phrase[0]
+        return "개인" if "개인" in phrase[0] else "실명"
 
-    return re.sub(r"[^|,()/]*(?:[는둔된한]|받은|중인|마친|거친|소지|완료)[^|,()/]*", plainly, allowed)
+    return re.sub(
+        r"(?<![^|,()/])[^|,()/]*(?:[는둔된한]|받은|중인|마친|거친|소지|완료|고객)[^|,()/]*", plainly, allowed
+    )
 
 
 def _only_for(listing: Listing) -> str:
-    texts = listing.rates, listing.notes, listing.who_limited[:200]
+    texts = listing.rates, listing.notes
     parts = [part for text in texts for line in statements(text) for part in line.split(",")]
     found = [
         re.search(_ONLY, part)
         for part in parts
         if not re.search("우대|금리|이율|%|과세|수수료|카드|보호|이벤트|혜택", part)
     ]
-    return "|".join(re.sub(_EXCLUDED, "", who[1] or who[2]).lstrip("•※") for who in found if who)
+    said = [who[1] or who[2] for who in found if who] + lines(listing.who_limited[:200])
+    return "|".join(re.sub(_EXCLUDED, "", who).lstrip("•※") for who in said)
 
 
 def _target(allowed: str) -> str | None:
@@ -132,7 +137,7 @@ def _restriction(listing: Listing, allowed: str) -> str | None:
         if re.search(words, name) and not says_individuals:
             return restriction
     is_for_some = not listing.who and re.search(_BY_NAME_ALONE, name)
-    return "other" if is_for_some or "서민" in listing.who_limited else None
+    return "other" if is_for_some else None
 
 
 def _channel(ways: str) -> str:

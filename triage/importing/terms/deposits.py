@@ -18,7 +18,8 @@ def read_deposit_limits(draft: Draft) -> list[str]:
     """Set them, and return what may be a limit but could not be read."""
     listing = draft.listing
     unread = list(listing.unread)
-    in_field = [_as_ceiling(line) for line in lines(listing.limit) if not _is_unrelated(line)]
+    parts = [part for line in lines(listing.limit) for part in re.split(r",(?!\d{3})(?![^(]*\))", line)]
+    in_field = [_as_ceiling(part) for part in parts if not _is_unrelated(part)]
     elsewhere = [line for line in lines(f"{listing.rates}\n{listing.notes}") if re.search(_STATED, line)]
     lows, highs = [], []
     for line in in_field + [line for line in elsewhere if not _is_unrelated(line)]:
@@ -44,6 +45,7 @@ def _is_unrelated(line: str) -> bool:
 
 def _as_ceiling(line: str) -> str:
     """In the field for limits, one sum with no word for its side is the most."""
+    line = re.sub(r"(₩\d+)[을를]?초과[^₩]{0,8}(?:불가|할수없)", r"\1이하", line)
     bare = re.sub(r"\(.*?\)", "", line)
     bare = re.sub(r"^\d{4,15}$", r"₩\g<0>", bare.replace(",", ""))
     if bare.count("₩") != 1 or re.search(r"단위|₩\d{1,3}(?!\d)", bare) or _ranges(bare):
@@ -59,9 +61,7 @@ def _ranges(line: str) -> list[Range]:
 def _says_no_ceiling(field: list[str]) -> bool:
     """Whether it says so, or gives only a least sum, and has no figure that was passed over."""
     has_least = any(map(_ranges, field))
-    rest = re.sub(
-        r"₩\d+(?:이상|부터|~|초과)|최[저소][가-힣:]{0,8}₩\d+|₩[01](?!\d)|1(?:인|계?좌)", "", "|".join(field)
-    )
-    return not re.search(r"\d", rest) and (
-        has_least or not field or any(map(re.compile(_NO_LIMIT).search, field))
-    )
+    least = r"₩\d+(?:이상|부터|~)|최[저소][가-힣:]{0,8}₩\d+|₩[01](?!\d)"
+    rest = re.sub(rf"{least}|1인당?|1계?좌", "", "|".join(field))
+    says_none = not rest.strip("|") or any(re.search(_NO_LIMIT, line) for line in field)
+    return not re.search(r"\d", rest) and (has_least or says_none)
