@@ -26,3 +26,17 @@ def test_the_public_names_are_these_and_all_exist(package):
 def test_help_and_plain_advice_do_not_import_the_sdk(statement):
     check = f"import sys; {statement}; sys.exit(bool({{'agents', 'fastapi'}} & sys.modules.keys()))"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "from triage.loopback import Loopback, Refusal, Seen",
+        "from triage.savings.quote import QuoteRequest, quote",
+        "from triage.savings.saver import Saver",
+    ],
+)
+def test_documented_import_paths_keep_working(statement):
+    names = {}
+    exec(statement, names)
+    assert all(callable(names[name]) for name in statement.partition("import ")[2].split(", "))

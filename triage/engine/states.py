@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 
-from triage.engine.messages import causes
+from triage.validation import causes
 from triage.errors import ConfigError
 
 logger = logging.getLogger(__name__)
