@@ -82,7 +82,6 @@ async function request(method, path, body, signal) {
 function headers() {
   const found = { "Content-Type": "application/json" };
   if (tab.get("key")) found.Authorization = `Bearer ${tab.get("key")}`;
-  if (givenSession) found["X-Session-Id"] = givenSession;
   return found;
 }
 

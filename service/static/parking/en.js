@@ -68,7 +68,7 @@ export default {
   "editor.last_opened_on.hint":
     "The next can open 20 business days later. Leave it empty if that was long ago.",
   "editor.limits": "Banks and limits",
-  "editor.max_accounts": "Most accounts",
+  "editor.max_accounts": "Most new accounts",
   "editor.min_rate": "Lowest yearly rate",
   "editor.savings_banks": "Include savings banks",
   "editor.app_only": "Only accounts opened by app",

@@ -67,7 +67,7 @@ export default {
   "editor.last_opened_on": "마지막으로 입출금 통장을 만든 날",
   "editor.last_opened_on.hint": "20영업일이 지나야 다음 통장을 만들 수 있어요. 오래됐으면 비워 두세요.",
   "editor.limits": "은행과 통장 수",
-  "editor.max_accounts": "최대 통장 수",
+  "editor.max_accounts": "새로 만들 통장 수",
   "editor.min_rate": "최저 연 금리",
   "editor.savings_banks": "저축은행 포함",
   "editor.app_only": "앱으로 가입하는 통장만",

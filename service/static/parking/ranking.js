@@ -3,6 +3,7 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
 import { explain, language, t } from "../texts.js";
+import { PARKING } from "./catalog.js";
 import { openEditor } from "./editor.js";
 import * as field from "./fields.js";
 import { RankingTable } from "./ranking-table.js";
@@ -32,7 +33,7 @@ export function openRanking(conversation, query = queryFor(conversation.lastRepl
     if (!filters.amount.read() || !filters.amount.input.validity.valid)
       return table.say(t("ranking.needsAmount"));
     const parameters = new URLSearchParams({ ...filters.read(), language, limit: ALL_ROWS });
-    const outcome = await call("GET", `parking/ranking?${parameters}`).catch((error) => error);
+    const outcome = await call("GET", `${PARKING}/ranking?${parameters}`).catch((error) => error);
     if (mine !== latest) return;
     if (outcome instanceof Error)
       table.say(explain(outcome), h("button.button", { onclick: refresh }, t("retry")));

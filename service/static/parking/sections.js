@@ -223,7 +223,7 @@ export function limits(request, catalog) {
     };
   };
   const fields = {
-    max_accounts: field.number(t("editor.max_accounts"), request.max_accounts ?? 3, { min: 1, max: 10 }),
+    max_accounts: field.number(t("editor.max_accounts"), request.max_accounts ?? 3, { min: 0, max: 10 }),
     min_rate: field.rate(t("editor.min_rate"), request.min_rate),
     savings_banks: field.check(t("editor.savings_banks"), request.savings_banks ?? true),
     app_only: field.check(t("editor.app_only"), request.app_only),
