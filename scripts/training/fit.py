@@ -1,86 +1,75 @@
-"""Fits the parking desk's classifiers on the messages beside this file: `scripts/train`.
+"""Fits the parking desk's reader on the labelled messages beside this file: `scripts/train`."""
 
-The messages are model-written and model-labelled. `amount` (won), `months` and `max_accounts` are the totals
-that a message sets, and are empty when it leaves them as they are.
-"""
-
-import csv
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
-from itertools import chain, islice
-from pathlib import Path
-from typing import get_args
 
-from triage.desks.parking.reading import Context, gist, intents, reply, roles, values
-from triage.desks.parking.reading.limits import read_limits
-from triage.desks.parking.reading.sheet import Sheet
-from triage.language.linear import Classifier
+from scripts.training.joining import joined
+from scripts.training.messages import FOLDER, Message, load
+from triage.desks.parking.reader import Context
+from triage.desks.parking.reader.features import Outline
+from triage.desks.parking.reader.labels import NONE, ROLES
+from triage.desks.parking.reader.model import ROLE_HEADS, WEIGHTS, Model
+from triage.desks.parking.reader.things import Thing, find_things
+from triage.language.classifier import Classifier, Example
 from triage.savings import load_catalog
 
-FIRST = Context(date(2026, 12, 28), load_catalog())
-KNOWN = replace(FIRST, amount=30_000_000, months=12)
-# Each file's messages are said at one point of a consultation.
-CONTEXTS = {
-    "first": FIRST,
-    "asked_amount": replace(FIRST, asked="amount"),
-    "asked_months": replace(FIRST, amount=30_000_000, asked="months"),
-    "question": replace(KNOWN, question="marketing_consent"),
-    "plans": replace(KNOWN, plans_shown=True),
-}
+CONTEXT = Context(date(2026, 12, 28), load_catalog())  # The day on which the messages were written.
+JOINED = 10_000
+# Nearly every message is NONE to these heads. One in so many is enough to learn that, and far quicker.
+_SELDOM_SAID = dict.fromkeys(("horizon", "person", "channel", "payout", "opening", "mood"), 4) | {"access": 2}
+FITTED_ON = WEIGHTS / "messages.sha256"
 
 
-def labelled(name):
-    with Path(__file__).with_name(f"{name}.tsv").open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
+def all_messages() -> list[Message]:
+    return [message for path in sorted(FOLDER.glob("*.txt")) for message in load(path)]
 
 
-def explanations(numbers, present, total):
-    """The simplest sets of roles that lead to the labelled value."""
-    ways = values.castings(numbers, present) if len(numbers) <= values.MOST_NUMBERS else ()
-    found = [cast for cast, totals in ways if (total in totals if total is not None else not totals)]
-    most = max((cast.count("other") for cast in found), default=0)
-    return [cast for cast in found if cast.count("other") == most]
+def digest(messages: Iterable[Message]) -> str:
+    content = [(each.stage, each.labels, each.text, each.spans) for each in messages]
+    return hashlib.sha256(repr(content).encode()).hexdigest()
 
 
-def sheets(name, context=None):
-    for row in labelled(name):
-        yield row, Sheet(row["message"], context or CONTEXTS[name])
+def labelled_things(message: Message) -> list[Thing]:
+    """What the parsers find, each with the role of the mark that it touches."""
+    things = []
+    for thing in find_things(message.text, CONTEXT):
+        marks = [span.role for span in message.spans if span.start < thing.end and thing.start < span.end]
+        things.append(replace(thing, role=marks[0] if marks else NONE))
+    return things
 
 
-def restated(context):
-    """A first message with one sum and one period means the same at any later point."""
-    whole = (each for each in sheets("first", context) if each[0]["amount"] and each[0]["months"])
-    return islice((each for each in whole if len(each[1].tokens("ⒶⓃⓅⒹ")) == 2), 0, None, 4)
+def examples(message: Message) -> Iterator[tuple[str, Example]]:
+    """What one message teaches, and to which classifier."""
+    things = labelled_things(message)
+    outline = Outline(message.text, things, message.stage, CONTEXT.today)
+    of_message = outline.of_message(things)
+    for head, label in message.labels.items():
+        if head != "answer" or message.stage == "question":
+            yield head, (of_message, label)
+    for index, thing in enumerate(things):
+        if thing.kind in ROLES and thing.role in (NONE, *ROLES[thing.kind]):
+            yield ROLE_HEADS[thing.kind], (outline.of_thing(things, index), thing.role)
 
 
-def role_examples(kind):
-    """Messages whose label no roles explain, such as "두 배로", teach nothing."""
-    for row, sheet in chain(*map(sheets, CONTEXTS), restated(CONTEXTS["plans"])):
-        read_limits(sheet)
-        numbers = roles.numbers(sheet, kind)
-        ways = explanations(numbers, getattr(sheet.context, kind), int(row[kind]) if row[kind] else None)
-        for index, right in enumerate(zip(*ways, strict=True)):
-            yield roles.features(sheet, kind, numbers, index), set(right)
+def fit(messages: Iterable[Message]) -> Model:
+    by_head = defaultdict(list)
+    for number, message in enumerate(messages):
+        for head, (features, label) in examples(message):
+            is_one_of_many = head in _SELDOM_SAID and label == NONE
+            if not is_one_of_many or number % _SELDOM_SAID[head] == 0:
+                by_head[head].append((features, label))
+    return Model({head: _fit_head(each) for head, each in by_head.items()})
 
 
-def intent_examples():
-    for row, sheet in chain(sheets("plans"), sheets("question"), restated(CONTEXTS["plans"])):
-        is_change = any(row[kind] for kind in get_args(roles.Kind))
-        yield intents.intent_features(sheet), {row.get("intent") or ("change" if is_change else "reply")}
-
-
-def examples():
-    return {
-        **{kind: role_examples(kind) for kind in get_args(roles.Kind)},
-        "intent": intent_examples(),
-        "reply": (
-            (reply.features(sheet.text), {row["means"]})
-            for row, sheet in sheets("replies", CONTEXTS["question"])
-        ),
-    }
+def _fit_head(examples: list[Example]) -> Classifier:
+    return Classifier.fit(examples, passes=5, rate=0.8, dropout=0.3, min_count=2, min_weight=0.05)
 
 
 if __name__ == "__main__":
-    for name, each in examples().items():
-        Classifier.fit(list(each)).save(gist.WEIGHTS / f"{name}.json.gz")
-        print(f"Fitted {name}.")
+    messages = all_messages()
+    fit([*messages, *joined(messages, JOINED)]).save(WEIGHTS)
+    FITTED_ON.write_text(digest(messages) + "\n")
+    print(f"Fitted on {len(messages):,} messages.")

@@ -15,7 +15,9 @@ from triage.desks.parking.reader.labels import HEADS, NONE, ROLES, Stage
 from triage.language.text import normalize
 
 FOLDER = Path(__file__).with_name("messages")
-UNKNOWN = "?"  # As a label: nobody has said what these messages ask, so only their roles are learnt.
+ANY_STAGE = "any"  # The messages mean the same at each of these stages, and take them in turn.
+_STAGES: tuple[Stage, ...] = ("first", "plans", "question")
+UNKNOWN = "?"  # As a label: what these messages ask isn't labelled, so only roles and answers are learnt.
 
 _HEAD_OF = {label: head for head, labels in HEADS.items() for label in labels}
 _ROLES = {role for roles in ROLES.values() for role in roles}
@@ -47,18 +49,18 @@ def load(path: Path) -> Iterator[Message]:
         elif line.strip() and not line.startswith("#"):
             if heading is None:
                 raise ValueError(f"{place}: a line such as `== first: advise` must come first")
-            yield Message(place, *heading, *_unmarked(normalize(line), place))
+            stages, labels = heading
+            yield Message(place, stages[number % len(stages)], labels, *_unmarked(normalize(line), place))
 
 
-def _heading(line: str, place: str) -> tuple[Stage, dict[str, str]]:
+def _heading(line: str, place: str) -> tuple[tuple[Stage, ...], dict[str, str]]:
     stage, _, names = line.removeprefix("==").strip().partition(":")
-    if stage not in get_args(Stage):
-        raise ValueError(f"{place}: the stage is one of {', '.join(get_args(Stage))}")
+    stages = _STAGES if stage == ANY_STAGE else tuple(each for each in get_args(Stage) if each == stage)
+    if not stages:
+        raise ValueError(f"{place}: the stage is {ANY_STAGE} or one of {', '.join(get_args(Stage))}")
     labels = dict.fromkeys(HEADS, NONE)
-    for name in names.split():
-        if name == UNKNOWN:
-            del labels["ask"]
-        elif name not in _HEAD_OF:
+    for name in names.replace(UNKNOWN, "").split():
+        if name not in _HEAD_OF:
             raise ValueError(f"{place}: no label is called {name!r}")
         elif labels[_HEAD_OF[name]] != NONE:
             raise ValueError(f"{place}: choose one of {labels[_HEAD_OF[name]]} and {name}")
@@ -66,7 +68,7 @@ def _heading(line: str, place: str) -> tuple[Stage, dict[str, str]]:
             labels[_HEAD_OF[name]] = name
     if labels["answer"] != NONE and stage != "question":
         raise ValueError(f"{place}: only a message at the stage `question` can answer one")
-    return stage, labels
+    return stages, {"answer": labels["answer"]} if UNKNOWN in names else labels
 
 
 def _unmarked(line: str, place: str) -> tuple[str, tuple[Span, ...]]:

@@ -1,4 +1,4 @@
-"""A plain yes, no or "not sure". Actions are approved on it, so a reply that says anything more is neither."""
+"""A plain yes, no or "not sure". Actions are approved on it, so a reply that says more is none of them."""
 
 import tomllib
 from functools import cache

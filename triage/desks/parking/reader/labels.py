@@ -23,11 +23,13 @@ Intent = Literal[
     # About the plans
     "advise",
     "choose",
+    "adopt",
     "explain_why",
     "explain_calculation",
     "compare",
     "steps",
     "next_step",
+    "done",
     "balances",
     "can_withdraw",
     "gain_over_present",
@@ -86,6 +88,8 @@ Topic = Literal[
     "credit_score",
     "plans",
     "memory",
+    "policy_rate",
+    "pockets",
     "other",
 ]
 
@@ -113,7 +117,7 @@ _SUM = (
     *("balance", "elsewhere", "reserve", "wanted", "cap", "replaced"),
 )
 _TIME = ("end", "start", "longer", "shorter", "on", "opened", "replaced")
-_COUNT = ("accounts", "more_accounts", "fewer_accounts", "top", "plan", "age", "replaced")
+_COUNT = ("accounts", "more_accounts", "fewer_accounts", "top", "plan", "step", "age", "replaced")
 _RATE = ("current", "least", "given", "fall", "rise", "becomes", "replaced")
 ROLES: dict[str, tuple[str, ...]] = {
     "sum": _SUM,
@@ -122,7 +126,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "rate": _RATE,
     "count": _COUNT,
     "number": tuple(dict.fromkeys((*_SUM, "end", *_COUNT, *_RATE))),
-    "factor": ("amount_times", "period_times"),
+    "factor": ("amount_times", "period_times", "reserve"),
     "name": ("about", "held", "other_deposit", "customer", "new", "exclude", "include", "only"),
     "condition": ("can", "cannot", "filter"),
 }

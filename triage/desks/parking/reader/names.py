@@ -16,7 +16,8 @@ from triage.savings.facts import ALIASES, institution
 
 _WORDS = tomllib.loads(Path(__file__).with_name("names.toml").read_text("utf-8"))
 _ACCOUNT = any_of(_WORDS["accounts"])
-_GENERIC = rf"{any_of(_WORDS['generic'])}*{_ACCOUNT}*"
+_GENERIC = rf"{any_of(_WORDS['generic'])}*{_ACCOUNT}*\d?"
+_EDITION = r" ?i{2,3}(?![a-z])|[23](?![\d,.천백만억개년달])"  # 짠테크Ⅱ, 쌈짓돈3
 _BANK_KIND = r"(?:(?:금융\s?)?저축\s?(?:은행|뱅크)?|은행|뱅크|savings?\s?bank|bank)"
 _OTHER_BUSINESS = r"\s?(?:페이|pay|톡|증권|카드|연금)|트"  # 카카오페이, 토스트
 _LONG_WORD = r"(?<![가-힣])[가-힣]{4,9}?(?=[은는이가도을를에랑]?(?![가-힣]))"
@@ -64,7 +65,9 @@ class _Index:
             for key in _keys(name, _brands(self.bank_of[id])) - self.brands.keys():
                 self.keys.setdefault(key, set()).add(id)
         self._banks = re.compile(rf"({_loosely(self.brands)})(?!{_OTHER_BUSINESS})( ?{_BANK_KIND})?")
-        self._products = re.compile(rf"({_loosely(self.keys)})(?: ?(?:iii|ii)\b)?(?: ?{_ACCOUNT})*")
+        self._products = re.compile(
+            rf"({_loosely(self.keys)})(?!(?<=\d)[\d,천백만억개])(?:{_EDITION}| ?{_ACCOUNT})*"
+        )
         self._jamo = {key: jamo(key) for key in self.keys if len(key) > 3 and not _is_generic(key)}
 
     def find_banks(self, text: str) -> Iterator[Name]:

@@ -13,6 +13,19 @@ from triage.savings.catalog import Catalog
 Changes = Mapping[str, Any]
 """Fields of the request, as the chat's `set` takes them: only those that change, and lists whole."""
 
+Rival = Literal["deposit", "cma", "loan", "other"]
+Why = Literal[
+    "aside",  # It seems to be mentioned in passing.
+    "unsure",  # The model can't tell what it is for.
+    "incomplete",  # A flow with no day, a day with no sum, a deposit at no bank.
+    "unlisted",  # A product or bank that the catalog lacks.
+    "unsupported",  # The request has no field for it.
+    "loan",
+    "spouse",
+    "currency",
+    "too_long",  # The whole message has more in it than can be read.
+]
+
 
 @dataclass(frozen=True)
 class Context:
@@ -24,6 +37,7 @@ class Context:
     plans_shown: bool = False
     shown: tuple[str, ...] = ()  # Ids of the products that "두 번째 통장" counts, in order.
     last_product: str | None = None  # The id of the product that "그거" means.
+    accounts_used: int | None = None  # By the recommended plan, which "하나 더" counts from.
 
     @property
     def stage(self) -> Stage:
@@ -48,8 +62,8 @@ class Ask:
     days: int | None = None
     rate: Decimal | None = None  # To calculate with; the rival's; a ranking's least; what a rate becomes.
     points: Decimal | None = None  # How far rates move; negative for a fall.
-    rival: Literal["deposit", "cma", "loan", "other"] | None = None
-    count: int | None = None  # Rows of a ranking.
+    rival: Rival | None = None
+    count: int | None = None  # Rows of a ranking, or how many steps are done.
     daily_payout: bool = False
     savings_banks: bool = True
     branch_only: bool = False
@@ -61,16 +75,7 @@ class Unused:
     """A part of the message that changed nothing and is no argument of what is asked."""
 
     quote: str
-    why: Literal[
-        "aside",  # It seems to be mentioned in passing.
-        "unsure",  # The model can't tell what it is for.
-        "incomplete",  # A flow with no day, a day with no sum, a deposit at no bank.
-        "unlisted",  # A product or bank that the catalog lacks.
-        "unsupported",  # The request has no field for it.
-        "loan",
-        "spouse",
-        "currency",
-    ]
+    why: Why
 
     @property
     def is_about_the_money(self) -> bool:
@@ -85,14 +90,16 @@ class Reading:
     ask: Ask | None = None
     supposing: bool = False  # Price `changes`, but don't keep them.
     open_ended: bool = False  # The money has no end; `changes` gives it a year, which must be said.
+    on_call: bool = False  # All of it must be within reach; `changes` says so too if the amount is known.
     couple: bool = False  # The amount is two people's, to be planned apart.
     minor: bool = False
     tax_free: bool = False  # Asks for figures under 비과세종합저축.
     unused: tuple[Unused, ...] = ()
+    rough: tuple[str, ...] = ()  # Quotes such as "3월", for which the safest day was chosen.
     alternatives: tuple["Reading", ...] = ()  # When unsure, the likely readings, the likeliest first.
     is_bare: bool = False  # A closed form: a plain yes or no, or a sum and a period with nothing else.
 
     @property
     def is_understood(self) -> bool:
-        flags = (self.open_ended, self.couple, self.minor, self.tax_free)
+        flags = (self.open_ended, self.on_call, self.couple, self.minor, self.tax_free)
         return bool(self.changes or self.answer or self.ask or any(flags))

@@ -1,0 +1,101 @@
+"""What is asked, with its arguments."""
+
+from dataclasses import replace
+from typing import cast
+
+from triage.desks.parking.reader.labels import NONE, Intent, Topic
+from triage.desks.parking.reader.tally import Tally
+from triage.desks.parking.reader.timing import days_of
+from triage.desks.parking.reader.types import Ask, Rival
+from triage.language.durations import whole_months
+
+# Their sum and period are only what to work the answer out for, and leave the request as it is.
+LOOK_UPS = ("ranking", "side_by_side", "product", "interest", "needed_sum")
+_RIVALS: tuple[Rival, ...] = (
+    "loan",
+    "cma",
+    "other",
+    "deposit",
+)  # "적금 깬 돈으로 대출 갚을까요" is of the loan.
+_RATE_OF = {"interest": "given", "needed_sum": "given", "against": "given", "rate_change": "becomes"}
+
+
+def read_ask(tally: Tally) -> Ask | None:
+    intent, _, topic = tally.labels["ask"].partition(":")
+    names = tally.having("about")
+    if intent == "interest" and not (names or tally.having("given", "current")):
+        intent = "advise"  # With no rate and no product, the interest is the plan's.
+    if intent == NONE:
+        return None
+    ask = Ask(cast(Intent, intent), cast(Topic, topic) or None)
+    if intent in (*LOOK_UPS, "why_excluded", "rate_change", "gain_over_present", "headline_gap", "note"):
+        ask = _with_names(tally, ask)
+    if plans := tally.take("plan"):
+        ask = replace(ask, plan=int(plans[0].number))
+    if intent == "done" and (step := tally.take_one("step")):
+        ask = replace(ask, count=int(step.number))
+    if intent in _RATE_OF and (rate := tally.take_one(_RATE_OF[intent])):
+        ask = replace(ask, rate=rate.number)
+    if intent in LOOK_UPS:
+        ask = _with_sum_and_period(tally, ask)
+    if intent == "ranking":
+        ask = _with_filters(tally, ask)
+    if intent == "against":
+        ask = _with_rival(tally, ask)
+    if intent == "rate_change" and (moves := tally.having("fall", "rise")):
+        tally.used.add(moves[0])
+        ask = replace(ask, points=abs(moves[0].number) * (-1 if moves[0].role == "fall" else 1))
+    return ask
+
+
+def _with_names(tally: Tally, ask: Ask) -> Ask:
+    names = tally.take("about", NONE, kind="name") if ask.intent in LOOK_UPS else tally.take("about")
+    tally.refuse((name for name in names if not (name.banks or name.word)), "unlisted")
+    return replace(
+        ask,
+        products=tuple(dict.fromkeys(id for name in names for id in name.products)),
+        banks=tuple(dict.fromkeys(bank for name in names if not name.products for bank in name.banks)),
+        savings_banks=not any(name.word == "banks" for name in names),
+    )
+
+
+def _with_sum_and_period(tally: Tally, ask: Ask) -> Ask:
+    if each := tally.take_one("wanted" if ask.intent == "needed_sum" else "amount"):
+        ask = replace(ask, amount=each.won[0])
+    elif ask.intent == "interest" and (each := tally.take_one("balance")):
+        ask = replace(ask, amount=each.won[0])
+    if ask.intent == "interest" and ask.rate is None and (each := tally.take_one("current")):
+        ask = replace(ask, rate=each.number)
+    if end := tally.take_one("end"):
+        if end.lengths and not end.lengths[0].days:
+            return replace(ask, months=whole_months(end.lengths[0]))
+        today = tally.context.today
+        return replace(ask, days=(days_of(end, today).first - today).days)
+    return ask
+
+
+def _with_filters(tally: Tally, ask: Ask) -> Ask:
+    for name in tally.having("only", "exclude"):
+        if (name.role, name.word) in (("only", "banks"), ("exclude", "savings_banks")):
+            ask = replace(ask, savings_banks=False)
+            tally.used.add(name)
+        elif name.role == "only" and name.banks:
+            ask = replace(ask, banks=(*ask.banks, *name.banks))
+            tally.used.add(name)
+    tally.refuse(tally.take("only", "exclude"), "unsupported")
+    top, least, condition = (tally.take_one(role) for role in ("top", "least", "filter"))
+    return replace(
+        ask,
+        count=int(top.number) if top else None,
+        rate=least.number if least else None,
+        condition=condition.word if condition else None,
+        daily_payout=tally.says("daily"),
+        branch_only=tally.says("branch_only"),
+    )
+
+
+def _with_rival(tally: Tally, ask: Ask) -> Ask:
+    named = {each.word for each in tally.things if each.kind == "outside"}
+    rival = next((each for each in _RIVALS if each in named), "other")
+    tally.used.update(each for each in tally.things if each.word == rival)
+    return replace(ask, rival=rival)

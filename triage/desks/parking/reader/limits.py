@@ -1,0 +1,105 @@
+"""Which accounts a plan may use, and the conditions that the saver volunteers."""
+
+from collections.abc import Iterable
+
+from triage.desks.parking.reader.money import one_bank
+from triage.desks.parking.reader.tally import Tally
+from triage.desks.parking.reader.things import Thing
+from triage.savings import facts
+
+_DEFAULT_ACCOUNTS = 3
+
+
+def read_limits(tally: Tally) -> None:
+    _read_accounts(tally)
+    if least := tally.take_one("least"):
+        tally.changes["min_rate"] = least.number
+    for channel in ("app_only", "branch_only"):
+        if tally.says(channel) or (tally.says("any_channel") and tally.value(channel)):
+            tally.changes[channel] = tally.says(channel)
+    for name in tally.take("exclude"):
+        _exclude(tally, name)
+    for name in tally.take("include"):
+        _include(tally, name)
+    _keep_only(tally, tally.take("only"))
+
+
+def read_conditions(tally: Tally) -> None:
+    named = {fact for product in tally.context.catalog.products for fact in product.facts}
+    answers = {each.word: "yes" if each.role == "can" else "no" for each in tally.take("can", "cannot")}
+    for name in tally.take("customer", "new"):
+        if name.word == "savings_banks" and name.role == "new":
+            answers |= {
+                fact: "yes" for fact in named if facts.kind(fact) == "first_customer" and "저축" in fact
+            }
+        elif bank := one_bank(name):
+            answers[f"first_customer:{bank}"] = "yes" if name.role == "new" else "no"
+        elif not tally.context.question:
+            tally.refuse([name], "incomplete")
+    if age := tally.take_one("age"):
+        for fact in sorted(fact for fact in named if facts.kind(fact) in facts.AGES):
+            bound = int(facts.subject(fact))
+            is_met = age.number >= bound if facts.kind(fact) == "age_min" else age.number <= bound
+            answers[fact] = "yes" if is_met else "no"
+    if answers:
+        tally.changes["answers"] = answers
+
+
+def _read_accounts(tally: Tally) -> None:
+    if most := tally.take_one("accounts"):
+        tally.changes["max_accounts"] = int(most.number)
+        return
+    for step in tally.take("more_accounts", "fewer_accounts"):
+        now = tally.context.accounts_used or tally.value("max_accounts") or _DEFAULT_ACCOUNTS
+        tally.changes["max_accounts"] = now + int(step.number) * (1 if step.role == "more_accounts" else -1)
+
+
+def _exclude(tally: Tally, name: Thing) -> None:
+    if name.word == "savings_banks":
+        tally.changes["savings_banks"] = False
+    elif name.products:
+        _add(tally, "excluded_products", name.products)
+    elif name.banks:
+        _add(tally, "excluded_banks", name.banks)
+    elif name.word == "banks":
+        tally.changes["only_banks"] = _savings_banks(tally)
+    else:
+        tally.refuse([name], "incomplete" if name.word else "unlisted")
+
+
+def _include(tally: Tally, name: Thing) -> None:
+    catalog = tally.context.catalog
+    if name.word == "savings_banks":
+        if tally.value("savings_banks") is False:
+            tally.changes["savings_banks"] = True
+        return
+    if not (name.banks or name.word):
+        tally.refuse([name], "unlisted")
+    own = name.products or [product.id for product in catalog.products if product.institution in name.banks]
+    for field, taken_back in (("excluded_banks", name.banks), ("excluded_products", own)):
+        left_out = list(tally.value(field) or ())
+        if set(left_out) & set(taken_back):
+            tally.changes[field] = [each for each in left_out if each not in taken_back]
+    if tally.value("only_banks"):
+        _add(tally, "only_banks", name.banks)
+
+
+def _keep_only(tally: Tally, names: list[Thing]) -> None:
+    banks = [bank for name in names for bank in name.banks]
+    for name in names:
+        if name.word == "banks":
+            tally.changes["savings_banks"] = False
+        elif name.word == "savings_banks":
+            banks += _savings_banks(tally)
+        elif not name.banks:
+            tally.refuse([name], "incomplete" if name.word else "unlisted")
+    if banks:
+        tally.changes["only_banks"] = list(dict.fromkeys(banks))
+
+
+def _add(tally: Tally, field: str, values: Iterable[str]) -> None:
+    tally.changes[field] = list(dict.fromkeys([*(tally.value(field) or ()), *values]))
+
+
+def _savings_banks(tally: Tally) -> list[str]:
+    return sorted({each.institution for each in tally.context.catalog.products if "저축" in each.institution})
