@@ -10,11 +10,12 @@ import tempfile
 import time
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from functools import partial
-from statistics import median
+from statistics import mean, median
 
 from sqlalchemy import insert, select, text
 
 from scripts.benchmarks.soak import call
+from scripts.benchmarks.speed import cpu_seconds
 from tests import postgres
 from tests.servers import OPERATOR, Server
 from triage.engine.sessions import schema
@@ -23,6 +24,7 @@ from triage.engine.tracing.review import opened
 STREAMS = 500
 COPIES_AT_ONCE = 25
 DAYS = 20
+IDLE_SECONDS = 2
 CONVERSATIONS = [
     ("parking", ["3천만원 6개월 넣을 파킹통장 추천해줘", "네", "아니요"]),
     ("parking", ["안녕하세요", "예금자보호 얼마까지 돼요?", "고맙습니다"]),
@@ -114,7 +116,7 @@ async def streams(server, url, _):
             await talk(server, "clinic", ["my knee hurts"] * 5)
         return (time.perf_counter() - started) / 200
 
-    rounds, delays = [], []
+    rounds, delays, idle = [], [], []
     for _ in range(9):
         alone = await mean_turn()
         async with AsyncExitStack() as stack:
@@ -124,11 +126,15 @@ async def streams(server, url, _):
             await talk(server, "clinic", ["hello"], followed[0])
             await readers[0].readuntil(b"event: message")
             delays.append(time.perf_counter() - started)
+            before = cpu_seconds(server)
+            await asyncio.sleep(IDLE_SECONDS)
+            idle.append((cpu_seconds(server) - before) / IDLE_SECONDS)
             connections = await connections_to(url)
         await asyncio.sleep(0.5)  # The server closes its side.
     alone, beside = (1000 * median(each) for each in zip(*rounds, strict=True))
     ratio = median(beside / alone for alone, beside in rounds)
     print(f"  A turn: {alone:.2f} ms alone, {beside:.2f} ms beside {STREAMS} streams: {ratio:.2f}×")
+    print(f"  With no turns, the server uses {mean(idle):.1%} of a core to keep the streams")
     print(f"  From sending a message to its event: at most {max(delays) * 1000:.0f} ms")
     if connections is not None:
         print(f"  The server's database connections with the streams open: {connections}")

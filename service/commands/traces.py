@@ -42,11 +42,11 @@ def traces(
     from pydantic import ValidationError
 
     from triage.desks import key_of
-    from triage.engine.messages import causes
     from triage.engine.sessions.finding import Filter
     from triage.engine.tracing import drawing, review
     from triage.settings import load_settings
     from triage.testing.replay.export import write_conversation
+    from triage.validation import causes
 
     if export and not session:
         raise InvalidInput("--export needs a session: triage traces SESSION --export FILE")

@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import Field
 
@@ -47,8 +48,9 @@ async def legend() -> dict[str, Any]:
 
 
 @router.get("/api/traces/{prefix}")
-async def traced_session(request: Request, prefix: str) -> dict[str, Any]:
-    return await review.session(engine(request).database, prefix)
+async def traced_session(request: Request, prefix: str) -> JSONResponse:
+    # Pydantic refuses the deepest values that a trace may hold.
+    return JSONResponse(await review.session(engine(request).database, prefix))
 
 
 @router.get("/api/traces/{prefix}/replay", response_class=Response)

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from triage.engine.desk import Desk
 from triage.engine.memory import Memory
-from triage.engine.messages import Listener, Message, Reply, causes
+from triage.engine.messages import Listener, Message, Reply
 from triage.engine.models.nested import serve_nested_runs
 from triage.engine.parts import Parts
 from triage.engine.people import webhook
@@ -24,6 +24,7 @@ from triage.engine.tracing.provider import record_traces
 from triage.engine.turn import take_turn
 from triage.errors import InvalidInput, NotFound, Unavailable
 from triage.settings import Settings
+from triage.validation import causes
 
 logger = logging.getLogger(__name__)
 

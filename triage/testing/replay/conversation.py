@@ -12,10 +12,11 @@ from typing import Annotated, Any, Self
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from triage.engine.messages import Message, cause
+from triage.engine.messages import Message
 from triage.errors import InvalidInput
 from triage.formats.text import read_text
 from triage.testing.replay.expectations import Expect
+from triage.validation import cause
 
 SUFFIXES = (".yaml", ".yml", ".txt")
 _QUOTE_IT = "text that has ': ' in it or starts with a symbol needs quotes"
