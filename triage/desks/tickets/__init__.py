@@ -1,19 +1,24 @@
 """A desk in Python, as a worked example: a day's support counts become one JSON object."""
 
+import datetime as dt
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 from agents import RunContextWrapper
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from triage.desks.contract import enforce, object_in
-from triage.desks.tickets.dates import read_date
+from triage.desks.tickets.commands import keys_of
 from triage.desks.tickets.priority import rank
-from triage.desks.tickets.reading import FIELDS, Request, keys_of, read
+from triage.desks.tickets.reading import Request, read
+from triage.desks.tickets.suggestions import suggest
 from triage.engine.context import Turn
 from triage.engine.desk import Call, Desk, HandOff, NoState, Say, Specialist, Step, tool
+from triage.errors import InvalidInput
 from triage.texts import Texts
+
+FIELDS = {"date", "top_issue", "action", "count", "total", "counts", "priority_rule"}
 
 Context = RunContextWrapper[Turn[NoState]]
 Text = Annotated[str, Field(min_length=1, max_length=500)]
@@ -36,15 +41,16 @@ class Count(BaseModel):
     count: int = Field(ge=0)
 
 
-def make_digest(context: Context, counts: list[Count], date: str | None) -> dict[str, Any]:
-    """Rank a day's tickets by the user's rule. `date` is YYYY-MM-DD, or null if the user gave none."""
+def make_digest(context: Context, counts: list[Count], date: dt.date | None) -> dict[str, Any]:
+    """Rank one day's tickets by the user's rule. `date` is YYYY-MM-DD, or null if the user gave none."""
     turn, totals = context.context, dict[str, int]()
     for entry in counts:
         totals[entry.issue] = totals.get(entry.issue, 0) + entry.count
+    _refuse_days_added_up(turn.work, totals)
     rule = _preferences(turn)["priority_rule"]
     top = next(iter(rank(totals, rule)), None)
     digest = {
-        "date": str(read_date(date or "", turn.today)[0] or turn.today),
+        "date": str(date or turn.today),
         "top_issue": top,
         "action": _texts(turn)("action", issue=top, count=totals[top]) if top else _texts(turn)("no_action"),
         "count": totals[top] if top else 0,
@@ -72,25 +78,30 @@ def forget(context: Context) -> str:
 def next_step(turn: Turn[NoState]) -> Step:
     """The built-in model's reading: first any change to the preferences, then the digest."""
     request: Request = turn.work
+    turn.unused = request.unused
+    turn.suggestions = suggest(request, turn.memory.values["priority_rule"], _texts(turn))
+    if not _are_valid(request.changes | request.this_time):
+        return Say(_describe(turn, "bad_preference"))
     if request.forget and "forget" not in turn.results:
         return Call("forget")
-    if request.changes and not request.once and "remember" not in turn.results:
+    if request.changes and "remember" not in turn.results:
         return Call("remember", dict.fromkeys(Preferences.model_fields) | request.changes)
-    if not request.counts or request.bad_date:
-        said = turn.results.get("remember") or turn.results.get("forget")
-        return Say(said or _describe(turn, "bad_date" if request.bad_date else "help"))
+    if request.doubt or not request.days:
+        return Say(_without_a_digest(turn))
     if turn.agent != "digest":
         return HandOff("digest", "the message has counts")
     if "make_digest" not in turn.results:
-        counts = [{"issue": issue, "count": count} for issue, count in request.counts]
-        return Call("make_digest", {"counts": counts, "date": request.date})
+        [(day, counts)] = request.days.items()
+        listed = [{"issue": issue, "count": count} for issue, count in counts]
+        return Call("make_digest", {"counts": listed, "date": day})
     return Say(_conform(turn, {}))
 
 
 def certain_step(turn: Turn[NoState]) -> Step | None:
-    """A plain list of counts needs no LLM, unless the schema has a key that only an LLM can fill."""
+    """A closed form needs no LLM, unless the schema has a key that only an LLM can fill."""
     request: Request = turn.work
-    return next_step(turn) if request.is_plain and set(_keys(turn)) <= FIELDS else None
+    keys = request.changes.get("output_schema") or _keys(turn)
+    return next_step(turn) if request.is_closed and (not request.days or set(keys) <= FIELDS) else None
 
 
 class Tickets(Desk[NoState]):
@@ -100,10 +111,17 @@ class Tickets(Desk[NoState]):
 
     def finish(self, turn: Turn[NoState], answer: str) -> str:
         request, written = turn.work, object_in(answer)
-        if not turn.data and request.counts and not request.bad_date:  # The LLM skipped the tool.
-            counts = [Count(issue=issue, count=count) for issue, count in request.counts]
-            make_digest(RunContextWrapper(turn), counts, str(request.date or ""))
-        return _conform(turn, written) if turn.data or written else answer
+        if request.is_closed and request.days and turn.has_llm and not turn.data:  # It skipped the tool.
+            [(day, counts)] = request.days.items()
+            make_digest(RunContextWrapper(turn), [Count(issue=name, count=n) for name, n in counts], day)
+        if turn.data or written:
+            return _conform(turn, written)
+        change = _confirmation(turn)
+        return answer if change in answer else f"{answer}\n\n{change}"
+
+    def facts(self, turn: Turn[NoState]) -> list[str]:
+        """A digest holds only its keys, so this is where it shows the rule that it followed."""
+        return [_texts(turn)("priority", rule=_preferences(turn)["priority_rule"])]
 
 
 def build() -> Tickets:
@@ -122,7 +140,9 @@ def build() -> Tickets:
         name={"ko": "문의 요약", "en": "Digest"},
         description="Turns a day's support counts into one JSON object.",
         instructions="Call make_digest with the counts, then answer with one JSON object that has the keys "
-        "of output_schema, in order. Change the rule or the schema only when asked to.",
+        "of output_schema, in order. Never add up the counts of different days: ask which day is wanted. "
+        "Answer a question about an earlier digest in prose, with no call. "
+        "Change the rule or the schema only when asked to.",
         tools=[tool(make_digest), *tools],
         routine=certain_step,
         guess=next_step,
@@ -137,6 +157,43 @@ def build() -> Tickets:
     )
 
 
+def _refuse_days_added_up(request: Request, totals: Mapping[str, int]) -> None:
+    daily = [sum(count for _, count in counts) for counts in request.days.values()]
+    if len(daily) > 1 and max(daily) < sum(totals.values()) == sum(daily):
+        raise InvalidInput("these counts are of different days, and a digest covers one")
+
+
+def _are_valid(changes: Mapping[str, Any]) -> bool:
+    try:
+        Preferences.model_validate(changes)
+    except ValidationError:
+        return False
+    return True
+
+
+def _without_a_digest(turn: Turn[NoState]) -> str:
+    request, texts, change = turn.work, _texts(turn), _confirmation(turn)
+    if not (request.doubt or request.unused):
+        return change or _describe(turn, "help")
+    if request.doubt != "several_days":
+        turn.flag("not_understood")
+    lines = [change]
+    if request.unused:
+        lines.append(texts("unused", parts=", ".join(f"“{part}”" for part in request.unused)))
+    if request.doubt:
+        lines.append(texts(request.doubt))
+    elif not change:
+        lines += [texts("unchanged"), _describe(turn, "help")]
+    return "\n".join(filter(None, lines))
+
+
+def _confirmation(turn: Turn[NoState]) -> str:
+    """The preferences said back, if this turn changed them."""
+    if turn.memory.changes:
+        return _describe(turn, "remembered")
+    return _describe(turn, "forgotten") if "forget" in turn.results else ""
+
+
 def _conform(turn: Turn[NoState], written: Mapping[str, Any]) -> str:
     """The LLM may word the action and fill keys of the user's own; what code computed stands."""
     computed = turn.results.get("make_digest")
@@ -146,7 +203,7 @@ def _conform(turn: Turn[NoState], written: Mapping[str, Any]) -> str:
 
 
 def _preferences(turn: Turn[NoState]) -> dict[str, Any]:
-    return turn.memory.values | (turn.work.changes if turn.work.once else {})
+    return turn.memory.values | turn.work.this_time
 
 
 def _keys(turn: Turn[NoState]) -> list[str]:
