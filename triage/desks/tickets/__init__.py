@@ -203,7 +203,8 @@ def _conform(turn: Turn[NoState], written: Mapping[str, Any]) -> str:
 
 
 def _preferences(turn: Turn[NoState]) -> dict[str, Any]:
-    return turn.memory.values | turn.work.this_time
+    request: Request = turn.work
+    return turn.memory.values | request.this_time
 
 
 def _keys(turn: Turn[NoState]) -> list[str]:
