@@ -1,4 +1,4 @@
-"""A service with an API key and an LLM, on its own page and on a shop's site."""
+"""A graph of SDK agents behind an API key, on its own page and on a shop's site."""
 
 import threading
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ import pytest
 
 from tests.browser.visiting import SCRIPT, press, submit
 from tests.servers import Server
-from triage import Say
+from triage import Call, Say
 from triage.testing.loopback import Loopback
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
@@ -17,12 +17,15 @@ expect = pytest.importorskip("playwright.sync_api", reason="playwright is not in
 KEY = {"Authorization": "Bearer the-key"}
 ANSWER = f"[반품 안내](https://shop.example/returns) [여기](javascript:alert) {SCRIPT}"
 DESK = """
-title = "꽃집"
-color = "#ffd400"
-[specialists.orders]
-description = "Orders"
-examples = ["꽃 주문"]
-instructions = "Take orders."
+from agents import Agent, function_tool
+from triage import Desk
+
+@function_tool(needs_approval=True)
+def cancel_order() -> str:
+    return "cancelled"
+
+desk = Desk.from_agent(Agent(name="Orders", tools=[cancel_order]), key="florist", title="꽃집")
+desk.color = "#ffd400"
 """
 
 
@@ -48,9 +51,10 @@ def shop(folder):
 @pytest.fixture(scope="module")
 def server(browser, folder, shop):
     (folder / "desks").mkdir()
-    (folder / "desks/florist.toml").write_text(DESK, "utf-8")
+    (folder / "desks/florist.py").write_text(DESK, "utf-8")
     settings = {"api_key": "the-key", "shortcuts": "off", "embed_origins": shop, "desks": folder / "desks"}
-    with Loopback(lambda _: Say(ANSWER)) as provider, Server(folder, provider=provider, **settings) as server:
+    steps = iter([Call("cancel_order"), Say(ANSWER)])
+    with Loopback(lambda _: next(steps)) as provider, Server(folder, provider=provider, **settings) as server:
         yield server
 
 
@@ -70,20 +74,21 @@ def test_a_known_user_chats_on_an_allowed_site_with_no_key_in_the_browser(phone,
     chat = page.frame_locator("iframe")
     expect(page.get_by_role("button", name="꽃집")).to_have_css("background-color", "rgb(255, 212, 0)")
     press(page, "꽃집")
-    submit(chat, "안녕하세요")
+    submit(chat, "주문 취소해 주세요")
+    chat.locator(".choices button").first.click()
 
-    expect(chat.locator(".answer .ai")).to_be_visible()
-    expect(chat.locator(".answer")).to_contain_text(SCRIPT)
+    expect(chat.locator(".answer").last.locator(".ai")).to_be_visible()
+    expect(chat.locator(".answer").last).to_contain_text(SCRIPT)
     expect(chat.get_by_role("link")).to_have_text(["반품 안내 (shop.example)"])
     expect(chat.locator("h1")).to_have_text("꽃집")
     assert "Triage" not in page.frames[1].content()
-    assert server.http.get(f"/api/sessions/{session_id}", headers=KEY).json()["message_count"] == 2
+    assert server.http.get(f"/api/sessions/{session_id}", headers=KEY).json()["message_count"] == 4
     press(chat, "도움이 됐어요")
     expect(chat.locator("[aria-pressed=true]")).to_have_count(1)
 
     page.reload()
     press(page, "꽃집")
-    expect(chat.locator(".user p")).to_have_text(["안녕하세요"])
+    expect(chat.locator(".user p")).to_have_text(["주문 취소해 주세요", "예"])
     press(chat, "닫기")
     expect(page.get_by_role("button", name="꽃집")).to_be_focused()
 
