@@ -51,8 +51,8 @@ def plan(
         )
     except ValidationError as error:
         raise InvalidInput(causes(error)) from None
-    advice, say = savings.plan(catalog, saver, settings.date()), words.texts(language)
-    text = words.text(words.view(advice, catalog, say), advice.recommended, "detailed", say)
+    advice = savings.plan(catalog, saver, settings.date())
+    text = words.plan_text(advice, catalog, language)
     typer.echo(advice.model_dump_json(indent=2) if as_json else harmless(text))
 
 

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from triage import Settings
@@ -7,13 +9,20 @@ from triage.desks.parking.desk import build
 class Saver:
     """One conversation with the parking desk."""
 
-    def __init__(self, engine, memory_id=None):
-        self.engine, self.session_id, self.memory_id = engine, None, memory_id
+    def __init__(self, engine, memory_id=None, session_id=None):
+        self.engine, self.session_id, self.memory_id = engine, session_id, memory_id
 
-    async def say(self, text):
-        reply = await self.engine.chat(text, session_id=self.session_id, memory_id=self.memory_id)
-        self.session_id, self.memory_id = reply.session_id, reply.memory_id
+    async def say(self, text, **fields):
+        reply = await self.engine.chat(text, session_id=self.session_id, memory_id=self.memory_id, **fields)
+        self.session_id, self.memory_id, self.last = reply.session_id, reply.memory_id, reply
         return reply
+
+    async def set(self, **values):
+        return await self.say("…", set=values)
+
+    async def plan(self, **values):
+        """Plans at once, with no interview."""
+        return await self.set(skip_questions=True, **{"amount": 30_000_000} | values)
 
     async def consult(self, opening="3천만원 12개월", answer="네"):
         replies = [await self.say(opening)]
@@ -37,6 +46,16 @@ def visit(start):
 
 
 @pytest.fixture
+def later(visit):
+    """The same conversation on another day."""
+
+    async def later(saver, day):
+        return Saver((await visit(today=date.fromisoformat(day))).engine, session_id=saver.session_id)
+
+    return later
+
+
+@pytest.fixture
 async def saver(visit):
     return await visit()
 
@@ -44,5 +63,16 @@ async def saver(visit):
 @pytest.fixture
 async def advised(saver):
     """A saver who has been shown plans for 30,000,000 won over 12 months."""
-    saver.plans = (await saver.consult())[-1].data
+    answers = {"limit_lift": "yes", "marketing_consent": "yes", "first_customer:HB저축은행": "yes"}
+    saver.plans = (await saver.plan(months=12, answers=answers)).data
     return saver
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """`reads(Reading(…))` fixes what the reader makes of every message, to test the desk by itself."""
+
+    def reads(reading):
+        monkeypatch.setattr("triage.desks.parking.listening.read", lambda *_: reading)
+
+    return reads

@@ -3,14 +3,18 @@
 from datetime import date
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from triage.engine.messages import causes
-from triage.errors import InvalidInput
+from triage.engine.desk import Call
+from triage.savings.calculator import Rival
 from triage.savings.catalog import MAX_RATE
-from triage.savings.saver import MAX_ACCOUNTS, Answer, Saver
+from triage.savings.edits import Undo
+from triage.savings.progress import Pinned
+from triage.savings.request import MAX_ACCOUNTS, Request, Saver
 
 OutputFormat = Literal["standard", "short", "detailed", "json"]
+PLAN_NUMBERS = {1: "single", 2: "split", 3: "switch"}
+Circumstance = Literal["couple", "minor", "tax_free"]
 
 
 class Preferences(BaseModel):
@@ -20,6 +24,7 @@ class Preferences(BaseModel):
     min_rate: float | None = Field(None, ge=0, le=MAX_RATE)
     savings_banks: bool | None = None
     app_only: bool | None = None
+    branch_only: bool | None = None
     excluded_banks: list[str] | None = Field(None, max_length=200)
     output_format: OutputFormat | None = None
 
@@ -31,56 +36,91 @@ class OpenQuestion(BaseModel):
     """The ids of those that a plan would use a yes for."""
 
 
+class ShownPlans(BaseModel):
+    """The last plans, pinned to their dates, so that they can be followed when the rates have moved on."""
+
+    made_on: date
+    request: dict[str, Any]
+    """The fields that differ from their defaults."""
+    plans: dict[str, Pinned]
+    """By key: a plan's kind, or `starred` for a recommended plan that is none of the three."""
+    nets: dict[str, int]
+    chosen: str
+    accounts: dict[str, tuple[str, str]]
+    """Each account's bank and name, by id."""
+
+    @property
+    def followed(self) -> Pinned:
+        return self.plans[self.chosen]
+
+    @property
+    def saver(self) -> Saver:
+        return Saver.model_validate(self.request)
+
+
 class Progress(BaseModel):
+    """Where the conversation stands."""
+
     wants_advice: bool = False
     question: OpenQuestion | None = None
     skips_questions: bool = False
     plans_are_current: bool = False
-    shown: list[str] = []
-    """The ids of the products in the last plans, the recommended plan's first."""
-    nets: list[int] = []
-    accounts_used: int | None = None
-    """By the recommended plan."""
-    supposed: dict[str, Any] = {}
-    """The changes that the last turn only priced."""
-    last_changes: dict[str, Any] = {}
-    """Those that the last turn asked for, which the next message may correct in a word."""
-    before: dict[str, Any] = {}
-    """The values that the latest change replaced, until an answer follows it."""
+    pinned: ShownPlans | None = None
     chosen_plan: int | None = None
-    """The number of the plan whose steps or calculation the saver last asked for."""
+    """The number of a plan that was picked in the first release, which pinned none."""
+    undo: Undo = []
+    rival: tuple[Rival, float] | None = None
+    """A rate that the saver asked about before there was a plan to set against it."""
+    keeps_all_on_call: bool = False
+    """Said before the amount was known."""
+
+    shown: list[str] = []
+    """The ids of the products last listed, which "the second one" counts."""
     last_product: str | None = None
+    accounts_used: int | None = None
+    """By the recommended plan, which "one more" counts from."""
+    suggested: dict[str, list[Call]] = {}
+    """What each recent suggestion does, so that it needs no reading."""
+    rates_told: dict[str, list[float]] = {}
+    """The average rates that tools worked out, by product id, which an LLM may repeat."""
+    llm_asked: bool = False
+    """The last answer held a question of the LLM's own."""
+
+    last_seen_on: date | None = None
     remembered: dict[str, Any] = {}
     """The memory as it was last applied, so that only later changes to it are."""
     notice_given: bool = False
     catalog_revision: str | None = None
 
 
-class Consultation(BaseModel):
-    amount: int | None = None
-    months: int | None = None
-    max_accounts: int = 3
-    answers: dict[str, Answer] = {}
-    min_rate: float | None = None
-    savings_banks: bool = True
-    app_only: bool = False
-    only_banks: list[str] = []
-    excluded_banks: list[str] = []
-    excluded_products: list[str] = []
-    current_rate: float = 0.1
-    last_opened_on: date | None = None
-    existing: dict[str, int] = {}
+class Consultation(Request):
+    model_config = ConfigDict(frozen=False)
+
+    circumstances: tuple[Circumstance, ...] = ()
     output_format: OutputFormat = "standard"
     progress: Progress = Progress()
 
-    @property
-    def is_ready(self) -> bool:
-        return self.amount is not None and self.months is not None
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, stored: Any) -> Any:
+        """The first release had no undo stack: it took back its last change, and then answer after answer."""
+        progress = stored.get("progress") if isinstance(stored, dict) else None
+        if not isinstance(progress, dict) or "before" not in progress:
+            return stored
+        answers = list(stored.get("answers", {}).items())
+        undo: Undo = [{"answers": dict(answers[:count])} for count in range(len(answers))]
+        if last := {name: old for name, old in progress["before"].items() if name in Request.model_fields}:
+            undo.append(last)
+        return stored | {"progress": progress | {"undo": undo}}
 
-    def saver(self) -> Saver:
-        """Until the amount and the period are known, typical ones stand in, so that limits can be checked."""
-        stated = self.model_dump(exclude={"output_format", "progress"}, exclude_none=True)
-        try:
-            return Saver.model_validate({"amount": 10_000_000, "months": 12} | stated)
-        except ValidationError as error:
-            raise InvalidInput(causes(error)) from error
+    @property
+    def is_shared(self) -> bool:
+        """A couple's lump sum is planned by halves. Flows and held accounts are somebody's own."""
+        return "couple" in self.circumstances and not (self.flows or self.held)
+
+    def to_plan(self) -> Saver:
+        saver = self.saver()
+        if self.is_shared:
+            sums = {"amount": saver.amount, "on_call": saver.on_call}
+            return saver.model_copy(update={name: won - won // 2 for name, won in sums.items()})
+        return saver

@@ -1,113 +1,136 @@
-"""The plans in words. Nothing is computed here."""
+"""The parts of a plan in words. Nothing is computed here."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from triage.desks.parking.words.units import months, name, rate, short_won, won
 from triage.savings import Advice, Catalog, law, wording
-from triage.savings.comparison import WORTH_AN_ACCOUNT
+from triage.savings.banks import bank_name
 from triage.savings.plans import Account, Caution, WeighedPlan
 from triage.texts import Texts
 
-
-def recommended(advice: Advice) -> WeighedPlan:
-    return next(plan for plan in advice.plans if plan.kind == advice.recommended)
-
-
-def chosen_plan(advice: Advice, number: int | None) -> WeighedPlan:
-    """The plan that the saver picked by its number, or else the recommended one."""
-    return advice.plans[number - 1] if number in (1, 2, 3) else recommended(advice)
-
-
-def heading(advice: Advice, say: Texts) -> str:
-    period = {"months": months(advice.months, say), "start": advice.starts_on, "end": advice.ends_on}
-    return say("plan.heading", amount=short_won(advice.amount, say), **period)
-
-
-def remark(advice: Advice, plan: WeighedPlan, say: Texts) -> str:
-    """Stands in for the accounts of a plan that has none of its own."""
-    if not plan.accounts:
-        return say("plan.stay")
-    if plan.kind == "switch" and advice.switch_equals_split:
-        is_free = advice.assumptions.limit_lift or advice.amount <= law.DAILY_TRANSFER_LIMIT
-        return say("plan.same_as_split" if is_free else "plan.same_without_lift")
-    if plan.kind == "split" and plan.accounts == advice.plans[0].accounts:
-        return say("plan.same_as_single" if advice.assumptions.max_accounts > 1 else "plan.one_allowed")
-    return ""
+# Most important first. A text plan shows all but the last two.
+_CAUTIONS = (
+    "lift_now",
+    "lift_before_deposit",
+    "kept_for_deadline",
+    "leaves_early",
+    "final_withdrawal_limit",
+    "move_needs_lift",
+    "unprotected",
+    "moved_for_protection",
+    "unplaced",
+    "new_customers_only",
+    "comprehensive_tax",
+    "health_insurance",
+    "opened_on_unknown",
+    "rate_assumed_flat",
+    "stale",
+)
+_FINE_PRINT = _CAUTIONS[-2:]
+_SAID_ONCE = ("lift_before_deposit", "final_withdrawal_limit", "move_needs_lift", "leaves_early")
 
 
-def account(account: Account, say: Texts) -> str:
-    amounts = short_won(max(balance.amount for balance in account.balances), say)
-    if len(account.balances) > 1:
-        amounts = say("account.at_most", amount=amounts)
-    bare, paid = rate(account.rate_without_bonuses), rate(account.rate)
-    line = say("account.plain", name=name(account), amounts=amounts, rate=paid)
-    line = line if bare == paid else say("account.bonus", line=line, bare=bare)
-    if account.rate_after_bonus is None:
-        return line
-    return say("account.until", line=line, day=account.bonus_ends_on, later=rate(account.rate_after_bonus))
+def starred_key(advice: Advice) -> str:
+    return advice.recommended if advice.starred_is_listed else "starred"
+
+
+def plans_by_key(advice: Advice) -> dict[str, WeighedPlan]:
+    listed: dict[str, WeighedPlan] = {plan.kind: plan for plan in advice.plans}
+    return listed if advice.starred_is_listed else {"starred": advice.starred, **listed}
+
+
+def title(advice: Advice, key: str, say: Texts) -> str:
+    if key != "starred":
+        return say(f"plan.{key}")
+    if not advice.starred.steps:
+        return say("plan.staying")
+    count = len(advice.starred.new_accounts)
+    return say("plan.simple", count=count) if count else say("plan.held_only")
+
+
+def period(advice: Advice, say: Texts) -> str:
+    if advice.months and advice.ends_on.day == advice.starts_on.day:
+        return months(advice.months, say)
+    return say("one_day" if advice.days == 1 else "days", count=advice.days)
 
 
 def recommendation(advice: Advice, say: Texts) -> str:
-    chosen = recommended(advice)
-    sums = {
-        "over_single": chosen.net - advice.plans[0].net,
-        "forgone": advice.plans[-1].net - chosen.net,
-        "per_account": chosen.gain_per_extra_account or 0,
-        "threshold": WORTH_AN_ACCOUNT,
-        "gain": chosen.gain_over_present,
-        "bare": chosen.net_without_bonuses,
+    starred = advice.starred
+    values = {
+        "amount": short_won(advice.amount, say),
+        "period": period(advice, say),
+        "net": won(starred.net, say),
     }
-    is_capped = advice.reason == "single_is_best" and advice.assumptions.max_accounts == 1
-    keys: list[str] = ["one_allowed" if is_capped else advice.reason]
-    keys += ["per_account"] * (len(chosen.accounts) > 2)
-    keys += ["simpler"] * (chosen.kind == "split" and sums["forgone"] > 0)
-    if chosen.accounts:
-        plain = "new_customer" if any(each.relies_on for each in chosen.accounts) else "no_conditions"
-        keys += ["gain", plain if chosen.net_without_bonuses == chosen.net else "bare"]
-    values = {key: won(value, say) for key, value in sums.items()}
-    sentences = [say(f"reason.{key}", title=say(f"plan.{chosen.kind}"), **values) for key in keys]
-    return " ".join([*sentences, *_middle_way(advice, say)])
+    outcome = say("reason.outcome_with_flows" if advice.flows else "reason.outcome", **values)
+    if not starred.steps:
+        return f"{say('reason.stay')} {outcome}"
+    return f"{say('reason.recommended', title=title(advice, starred_key(advice), say))} {outcome}"
 
 
-def _middle_way(advice: Advice, say: Texts) -> list[str]:
-    """Names the split with one account fewer, when it is worth the effort and the last account isn't."""
-    single, split, _ = advice.plans
-    count, net, worth = len(split.accounts) - 1, advice.net_with_one_fewer, WORTH_AN_ACCOUNT * advice.months
-    if net is None or split.net - net >= worth or net - single.net < worth * (count - 1):
-        return []
-    return [say("reason.one_fewer", count=count, net=won(net, say), last=won(split.net - net, say))]
+def gain_and_risk(advice: Advice, say: Texts) -> list[str]:
+    starred, lines = advice.starred, []
+    if starred.steps and starred.gain_over_present > 0:
+        lines.append(say("reason.gain", gain=won(starred.gain_over_present, say)))
+    if starred.net_without_bonuses < starred.net:
+        lines.append(say("reason.bare", bare=won(starred.net_without_bonuses, say)))
+    return lines
 
 
-def steps(advice: Advice, plan: WeighedPlan, say: Texts) -> list[str]:
-    names = {None: say("steps.present")} | {each.product_id: name(each) for each in plan.accounts}
-    lines = [
-        say(
-            f"steps.{step.action}",
-            day=step.on,
-            source=names[step.source],
-            target=names[step.target],
-            amount=short_won(step.amount, say),
-        )
-        for step in plan.steps
-    ]
-    return [*lines, say("steps.end", day=advice.ends_on)] if lines else []
-
-
-def waiting_and_bonus_ends(advice: Advice, plan: WeighedPlan, say: Texts) -> list[str]:
+def why_not_another(advice: Advice, say: Texts) -> list[str]:
+    starred, single = advice.starred, advice.plans[0]
+    forgone = max(plan.net for plan in advice.plans) - starred.net
     lines = []
-    if len(plan.accounts) > 1:
-        lines.append(say("steps.gap", days=advice.assumptions.opening_gap_days))
-    if plan.waiting.gross:
-        lines.append(say("steps.waiting", rate=rate(advice.assumptions.current_rate)))
-    if plan.unplaced and plan.accounts:
-        lines.append(say("warning.unplaced", amount=short_won(plan.unplaced, say)))
-    ending = [account for account in plan.accounts if account.bonus_ends_on]
-    lines += [say("steps.bonus_ends", name=name(each), day=each.bonus_ends_on) for each in ending]
-    if not ending:
-        return [*lines, say("steps.no_bonus_ends")]
-    if not advice.assumptions.limit_lift:
-        return [*lines, say("steps.needs_lift")]
-    return [*lines, say("steps.staying_is_best" if advice.switch_equals_split else "steps.see_switch")]
+    if len(starred.new_accounts) > 1 and starred.net > single.net:
+        lines.append(say("reason.over_single", won=won(starred.net - single.net, say)))
+    if forgone > 0:
+        lines.append(say("reason.forgone", won=won(forgone, say)))
+    elif not starred.steps:
+        lines.append(say("reason.nothing_better"))
+    elif not lines:
+        lines.append(say("reason.one_allowed" if advice.assumptions.max_accounts == 1 else "reason.best"))
+    return lines
+
+
+def account_view(account: Account, say: Texts) -> dict[str, Any]:
+    most = max(balance.amount for balance in account.balances)
+    amount = short_won(account.stays, say)
+    if most > account.stays:
+        key = "account.at_most" if account.stays else "account.emptied"
+        amount = say(key, amount=amount, most=short_won(most, say))
+    notes = []
+    if rate(account.rate_without_bonuses) != rate(account.rate):
+        notes.append(say("account.bare", rate=rate(account.rate_without_bonuses)))
+    if account.rate_after_bonus is not None:
+        notes.append(say("account.until", day=account.bonus_ends_on, rate=rate(account.rate_after_bonus)))
+    return {
+        "product_id": account.product_id,
+        "name": name(account, say),
+        "amount": amount,
+        "rate": say("account.rate", rate=rate(account.rate)),
+        "note": ", ".join(notes),
+        "held": account.held,
+    }
+
+
+def accounts(plan: WeighedPlan, say: Texts) -> list[dict[str, Any]]:
+    """An empty account that only says where the saver banks is not worth a line."""
+    used = (each for each in plan.accounts if any(balance.amount for balance in each.balances))
+    return [account_view(account, say) for account in used]
+
+
+def account_line(account: dict[str, Any]) -> str:
+    line = f"· {account['name']}: {account['amount']}, {account['rate']}"
+    return f"{line} ({account['note']})" if account["note"] else line
+
+
+def account_lines(plan: WeighedPlan, say: Texts) -> list[str]:
+    rest = [f"· {left(plan, say)}"] if plan.unplaced else []
+    return [*map(account_line, accounts(plan, say)), *rest]
+
+
+def left(plan: WeighedPlan, say: Texts) -> str:
+    return say("account.unplaced", amount=short_won(plan.unplaced, say)) if plan.unplaced else ""
 
 
 def conditions(plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
@@ -119,37 +142,47 @@ def conditions(plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
     return list(dict.fromkeys(labels))
 
 
-def warnings(advice: Advice, plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
-    """The transfer limit comes first, and once, for the account that takes longest to empty."""
-    if not plan.accounts:
+def warnings(plan: WeighedPlan, say: Texts) -> list[str]:
+    """Those that can cost money or a deadline. Of several about the transfer limit, the largest stands."""
+    lines = []
+    for code in _CAUTIONS:
+        found = sorted((each for each in plan.warnings if each.code == code), key=lambda c: -(c.amount or 0))
+        is_moot = code == "unplaced" and (not plan.steps or has_caution(plan, "kept_for_deadline"))
+        if code not in _FINE_PRINT and not is_moot:
+            lines += [warning(each, plan, say) for each in found[: 1 if code in _SAID_ONCE else None]]
+    return lines + waiting_unprotected(plan, say)
+
+
+def waiting_unprotected(plan: WeighedPlan, say: Texts) -> list[str]:
+    """We don't know the present account's bank, or whether it is only one."""
+    most = max((balance.amount for balance in plan.waiting_balances), default=0)
+    if most <= law.PROTECTION_LIMIT:
         return []
-    withdrawals = [each for each in plan.warnings if each.code == "final_withdrawal_limit"]
-    shown = sorted(withdrawals, key=lambda each: -(each.amount or 0))[:1]
-    lines = [warning(each, plan, say) for each in shown + [w for w in plan.warnings if w not in withdrawals]]
-    lines += _brief_stays(advice, plan, say)
-    lines += [say("warning.not_proven")] * (not plan.proven_best)
+    sums = {"amount": short_won(most, say), "limit": short_won(law.PROTECTION_LIMIT, say)}
+    return [say("warning.waiting_unprotected", **sums)]
+
+
+def has_caution(plan: WeighedPlan, code: str) -> bool:
+    return any(caution.code == code for caution in plan.warnings)
+
+
+def fine_print(plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
+    lines = [warning(each, plan, say) for each in plan.warnings if each.code in _FINE_PRINT]
+    if not plan.proven_best:
+        lines.append(say("warning.not_proven"))
     for account in plan.accounts:
-        if caveats := wording.caveats(catalog.product(account.product_id), say.language):
-            lines.append(f"{name(account)}: {' '.join(caveats)}")
-    return list(dict.fromkeys(lines))
-
-
-def _brief_stays(advice: Advice, plan: WeighedPlan, say: Texts) -> Iterator[str]:
-    """Accounts that would take longer to empty than the money stays in them."""
-    takes = {each.product_id: each.days for each in plan.warnings if each.code == "final_withdrawal_limit"}
-    for each in plan.accounts[1:]:
-        held, days = (advice.ends_on - each.opens_on).days, takes.get(each.product_id) or 0
-        if held < days:
-            yield say("warning.brief_stay", name=name(each), held=held, days=days, net=won(each.net, say))
+        if account.name and (caveats := wording.caveats(catalog.product(account.product_id), say.language)):
+            lines.append(f"{name(account, say)}: {' '.join(caveats)}")
+    return lines
 
 
 def warning(caution: Caution, plan: WeighedPlan, say: Texts) -> str:
-    names = {account.product_id: name(account) for account in plan.accounts}
-    quick = caution.code == "final_withdrawal_limit" and caution.days == 1
+    names = {account.product_id: name(account, say) for account in plan.accounts}
+    is_quick = caution.code == "final_withdrawal_limit" and caution.days == 1
     return say(
-        "warning.small_withdrawal" if quick else f"warning.{caution.code}",
+        "warning.small_withdrawal" if is_quick else f"warning.{caution.code}",
         name=names.get(caution.product_id or ""),
-        bank=caution.bank,
+        bank=bank_name(caution.bank, say.language) if caution.bank else say("steps.present"),
         amount=short_won(caution.amount or 0, say),
         days=caution.days,
         year=caution.year,
@@ -161,29 +194,28 @@ def warning(caution: Caution, plan: WeighedPlan, say: Texts) -> str:
 
 def unsure(advice: Advice, say: Texts) -> list[str]:
     return [
-        say(
-            "warning.unsure" if each.gain else "warning.unsure_harmless",
-            label=wording.fact_label(each.fact, say.language),
-            gain=won(each.gain, say),
-        )
+        say("warning.unsure", label=wording.fact_label(each.fact, say.language), gain=won(each.gain, say))
         for each in advice.unsure
+        if each.gain
     ]
 
 
 def assumptions(advice: Advice, say: Texts) -> str:
-    assumed = [
-        say(f"assumed.{each}", rate=rate(advice.assumptions.current_rate))
-        for each in advice.assumptions.defaults
-    ]
-    return say("assumed.line", assumed=", ".join(assumed)) if assumed else say("assumed.nothing")
+    guessed = list(advice.assumptions.defaults)
+    held = sum(account.balances[0].amount for account in advice.starred.accounts if account.held)
+    if "current_rate" in guessed and held >= advice.amount and not advice.flows:
+        guessed.remove("current_rate")  # No money earns it.
+    assumed = [say(f"assumed.{each}", rate=rate(advice.assumptions.current_rate)) for each in guessed]
+    return say("assumed.line", assumed=", ".join(assumed)) if assumed else ""
 
 
 def calculation(plan: WeighedPlan, say: Texts) -> list[str]:
-    lines = [line for account in plan.accounts for line in _account_calculation(account, say)]
+    lines = [
+        line for account in plan.accounts if account.gross for line in _account_calculation(account, say)
+    ]
     if plan.waiting.gross:
-        lines.append(
-            say("calculation.waiting", gross=won(plan.waiting.gross, say), net=won(plan.waiting.net, say))
-        )
+        sums = {"gross": won(plan.waiting.gross, say), "net": won(plan.waiting.net, say)}
+        lines.append(say("calculation.waiting", **sums))
     return [*lines, total(plan, say), say("calculation.rule")]
 
 
@@ -193,7 +225,7 @@ def total(plan: WeighedPlan, say: Texts) -> str:
 
 def _account_calculation(account: Account, say: Texts) -> Iterator[str]:
     breakdown = account.breakdown
-    yield say("calculation.account", name=name(account), day=account.opens_on)
+    yield say("calculation.account", name=name(account, say), day=account.balances[0].since)
     for part in breakdown.parts:
         needs = ", ".join(wording.fact_label(fact, say.language) for fact in part.needs)
         span = wording.span(part.over, part.up_to, say.language)

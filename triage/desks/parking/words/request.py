@@ -1,75 +1,117 @@
 """Repeating back what the saver asked for, and naming what can't be done."""
 
+from collections.abc import Iterator
+
 from triage.desks.parking.state import Consultation
-from triage.desks.parking.words.units import months, name, rate, short_won
+from triage.desks.parking.words.units import full_name, months, name, rate, short_won
 from triage.errors import InvalidInput
 from triage.savings import Catalog, wording
+from triage.savings.banks import bank_name
 from triage.savings.quote import MAX_AMOUNT, MAX_MONTHS
-from triage.savings.saver import MAX_ACCOUNTS
+from triage.savings.request import MAX_ACCOUNTS, MAX_FLOWS, MAX_HELD, Flow, Held
 from triage.texts import Texts
+
+Statements = Iterator[tuple[object, str]]
+"""Each with a key for what it is about, so that a changed value can be told from a removed one."""
 
 _DEFAULTS = Consultation()
 
 
-def facts(state: Consultation, say: Texts) -> list[str]:
-    return new_facts(_DEFAULTS, state, say)
+def facts(state: Consultation, catalog: Catalog, say: Texts) -> list[str]:
+    return changes(_DEFAULTS, state, catalog, say)
 
 
-def everything(state: Consultation, catalog: Catalog, say: Texts) -> list[str]:
-    return facts(state, say) + _dropped(_DEFAULTS, state, catalog, say)
+def changes(before: Consultation, after: Consultation, catalog: Catalog, say: Texts) -> list[str]:
+    old, new = (dict(_statements(state, catalog, say)) for state in (before, after))
+    stated = [text for key, text in new.items() if old.get(key) != text]
+    return stated + [say("fact.removed", fact=text) for key, text in old.items() if key not in new]
 
 
-def new_facts(before: Consultation, after: Consultation, say: Texts) -> list[str]:
-    known = _statements(before, say)
-    taken_back = [bank for bank in before.excluded_banks if bank not in after.excluded_banks]
-    new = [statement for statement in _statements(after, say) if statement not in known]
-    return new + [say("fact.included", bank=bank) for bank in taken_back]
-
-
-def change(before: Consultation, after: Consultation, catalog: Catalog, say: Texts) -> str:
-    stated = new_facts(before, after, say) + _dropped(before, after, catalog, say)
-    back = [each for each in before.excluded_products if each not in after.excluded_products]
-    stated += [say("fact.included", bank=name(catalog.product(each))) for each in back]
-    stated += [say("fact.no_existing", bank=bank) for bank in before.existing if bank not in after.existing]
-    return say("request.understood", facts=", ".join(stated)) if stated else ""
-
-
-def _dropped(before: Consultation, after: Consultation, catalog: Catalog, say: Texts) -> list[str]:
-    dropped = [each for each in after.excluded_products if each not in before.excluded_products]
-    return [say("fact.excluded", name=name(catalog.product(each))) for each in dropped]
+def held_name(account: Held, catalog: Catalog, say: Texts) -> str:
+    if account.product_id:
+        return name(catalog.product(account.product_id), say)
+    return full_name(account.bank or "", "", say)
 
 
 def problem(error: InvalidInput, say: Texts) -> str:
-    limits = {"amount": short_won(MAX_AMOUNT, say), "months": MAX_MONTHS, "accounts": MAX_ACCOUNTS}
+    limits = {"months": MAX_MONTHS, "accounts": MAX_ACCOUNTS, "flows": MAX_FLOWS, "held": MAX_HELD}
     key = f"problem.{error.code}"
     if error.code.startswith("no_product_"):
         return say("problem.no_product", cause=say(key if key in say else "problem.no_product_other"))
-    return say(key, **limits) if key in say else say("problem.other", detail=error)
+    if key in say:
+        return say(key, amount=short_won(MAX_AMOUNT, say), **limits)
+    return say("problem.other", detail=error)
 
 
-def provisional(state: Consultation, say: Texts) -> list[str]:
-    return [say("request.provisional")] if state.progress.question or not state.progress.shown else []
+def _statements(state: Consultation, catalog: Catalog, say: Texts) -> Statements:
+    yield from _money(state, catalog, say)
+    yield from _limits(state, catalog, say)
+    for fact, answer in state.answers.items():
+        yield fact, say(f"fact.{answer}", label=wording.fact_label(fact, say.language))
+    for circumstance in state.circumstances:
+        yield circumstance, say(f"fact.{circumstance}")
+    yield "output_format", say(f"format.{state.output_format}")
 
 
-def _statements(state: Consultation, say: Texts) -> list[str]:
-    """Everything that the state holds, defaults too, so that a return to one is repeated back as well."""
-    label = wording.fact_label
-    statements = [
-        state.amount and say("fact.amount", amount=short_won(state.amount, say)),
-        state.months and say("fact.months", months=months(state.months, say)),
-        say("fact.max_accounts", count=state.max_accounts),
+def _money(state: Consultation, catalog: Catalog, say: Texts) -> Statements:
+    if state.amount is not None:
+        yield "amount", say("fact.amount", amount=short_won(state.amount, say))
+    if state.starts_on:
+        yield "starts_on", say("fact.starts_on", day=state.starts_on)
+    if state.ends_on:
+        yield "period", say("fact.ends_on", day=state.ends_on)
+    elif state.months:
+        yield "period", say("fact.months", months=months(state.months, say))
+    if state.all_at_once or (state.all_at_once is None and state.ends_on):
+        yield "all_at_once", say("fact.all_at_once")
+    if state.on_call:
+        yield "on_call", say("fact.on_call", amount=short_won(state.on_call, say))
+    for place, flow in enumerate(state.flows):
+        repeats = state.flows[:place].count(flow)
+        yield (flow, repeats), _flow(flow, say)
+    for place, account in enumerate(state.held):
+        yield ("held", account.product_id or place), _held(account, catalog, say)
+    yield "current_rate", say("fact.current_rate", rate=rate(state.current_rate))
+    opened = state.last_opened_on
+    yield "last_opened_on", say("fact.last_opened_on", day=opened) if opened else say("fact.none_opened")
+    for bank, won in state.existing.items():
+        bank = bank_name(bank, say.language)
+        yield ("existing", bank), say("fact.existing", bank=bank, amount=short_won(won, say))
+
+
+def _flow(flow: Flow, say: Texts) -> str:
+    key = ("monthly_" if flow.monthly else "") + ("in" if flow.amount > 0 else "out")
+    return say(f"fact.{key}", day=flow.on, amount=short_won(abs(flow.amount), say))
+
+
+def _held(account: Held, catalog: Catalog, say: Texts) -> str:
+    details = [short_won(account.amount, say) if account.amount else say("fact.empty")]
+    if account.rate is not None:
+        details.append(say("account.rate", rate=rate(account.rate)))
+    if account.opened_on:
+        details.append(say("fact.opened_on", day=account.opened_on))
+    if account.limited:
+        details.append(say("fact.limited"))
+    return say("fact.held", name=held_name(account, catalog, say), details=" · ".join(details))
+
+
+def _limits(state: Consultation, catalog: Catalog, say: Texts) -> Statements:
+    """Defaults too, so that a return to one is repeated back as well."""
+    most = state.max_accounts
+    yield "max_accounts", say("fact.max_accounts", count=most) if most else say("fact.no_new_accounts")
+    yield (
+        "min_rate",
         say("fact.min_rate", rate=rate(state.min_rate)) if state.min_rate else say("fact.any_rate"),
-        say("fact.savings_banks" if state.savings_banks else "fact.no_savings_banks"),
-        say("fact.app_only" if state.app_only else "fact.any_channel"),
-        say("fact.only" if state.only_banks else "fact.any_bank", banks="·".join(state.only_banks)),
-        *(say("fact.excluded", name=bank) for bank in state.excluded_banks),
-        say("fact.current_rate", rate=rate(state.current_rate)),
-        say("fact.last_opened_on" if state.last_opened_on else "fact.none_opened", day=state.last_opened_on),
-        *(
-            say("fact.existing", bank=bank, amount=short_won(won, say))
-            for bank, won in state.existing.items()
-        ),
-        *(say(f"fact.{answer}", label=label(fact, say.language)) for fact, answer in state.answers.items()),
-        say(f"format.{state.output_format}"),
-    ]
-    return [statement for statement in statements if isinstance(statement, str)]
+    )
+    yield "savings_banks", say("fact.savings_banks" if state.savings_banks else "fact.no_savings_banks")
+    channel = "app_only" if state.app_only else "branch_only" if state.branch_only else "any_channel"
+    yield "channel", say(f"fact.{channel}")
+    only = "·".join(bank_name(bank, say.language) for bank in state.only_banks)
+    yield "only_banks", say("fact.only", banks=only) if only else say("fact.any_bank")
+    for bank in state.excluded_banks:
+        yield ("excluded", bank), say("fact.excluded", name=bank_name(bank, say.language))
+    for product_id in state.excluded_products:
+        yield ("excluded", product_id), say("fact.excluded", name=name(catalog.product(product_id), say))
+    yield "protected", say("fact.protected" if state.protected else "fact.unprotected")
+    yield "assume", say(f"fact.assume_{state.assume}")
+    yield "opening_gap_days", say("fact.opening_gap_days", days=state.opening_gap_days)

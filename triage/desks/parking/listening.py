@@ -1,0 +1,204 @@
+"""Who takes a message: code takes closed forms, and the LLM the rest, or with none, the built-in reader."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, get_args
+
+from triage.desks.parking import words
+from triage.desks.parking.errands import STEPS_DONE, errand, steps_for
+from triage.desks.parking.notes import notes
+from triage.desks.parking.reader import Context, Reading, read
+from triage.desks.parking.tools.following import PlanKey, pinned_plans
+from triage.desks.parking.tools.request import as_arguments, as_values, edited, if_edited
+from triage.desks.parking.visit import Errand, Visit
+from triage.engine.desk import Call, Say
+from triage.errors import InvalidInput
+from triage.language.answers import Answer, read_answer
+from triage.savings.banks import bank_name
+from triage.savings.edits import EMERGENCY_MONTHS
+from triage.savings.request import Request
+
+_SHOWN = ("plans", "steps", "calculation", "ranking")
+_SWITCHES = {
+    "restart": Call("go_back", {"to": "start"}),
+    "undo": Call("go_back", {"to": "before_last_change"}),
+}
+
+
+def listen(visit: Visit) -> None:
+    turn = visit.turn
+    if turn.set is not None:
+        visit.errands, visit.is_typed = [errand(call) for call in _typed(visit, turn.set)], True
+    elif turn.message in visit.progress.suggested:
+        visit.errands, visit.is_typed = (
+            [errand(call) for call in visit.progress.suggested[turn.message]],
+            True,
+        )
+    else:
+        reading = _read(visit)
+        visit.llm_leads = turn.has_llm and not (turn.settings.shortcuts and _is_closed(visit, reading))
+        if not visit.llm_leads:
+            visit.errands = _errands(visit, reading)
+
+
+def take_over(visit: Visit) -> None:
+    """The LLM has failed. If it had begun, code only finishes; else the reader does as it would alone."""
+    visit.llm_leads = False
+    if visit.called:
+        return
+    reading = _read(visit)
+    if reading.changes and visit.progress.llm_asked:  # The reader doesn't know what was asked.
+        reading = Reading(alternatives=(reading,))
+    visit.errands = _errands(visit, reading)
+
+
+def _read(visit: Visit) -> Reading:
+    turn, state, progress = visit.turn, visit.state, visit.progress
+    if turn.asked and turn.message in turn.asked.choices:
+        answer = get_args(Answer)[turn.asked.choices.index(turn.message)]
+        return _unless_stale(visit, Reading(answer=answer, is_bare=True))
+    was_asked = progress.wants_advice and state.missing
+    context = Context(
+        today=turn.today,
+        catalog=visit.catalog,
+        request=state.model_dump(include=set(Request.model_fields)),
+        asked=("amount" if "amount" in state.missing else "period") if was_asked else None,
+        question=turn.asked.id if turn.asked else None,
+        plans_shown=progress.plans_are_current or progress.pinned is not None,
+        shown=tuple(progress.shown),
+        last_product=progress.last_product,
+        accounts_used=progress.accounts_used,
+    )
+    return _unless_stale(visit, read(turn.message, context))
+
+
+def _unless_stale(visit: Visit, reading: Reading) -> Reading:
+    """An answer counts only for the question that was put, and only while that one still stands."""
+    asked, progress = visit.turn.asked, visit.progress
+    standing = progress.question.fact if progress.question else STEPS_DONE if progress.pinned else None
+    return reading if asked and asked.id == standing else replace(reading, answer=None)
+
+
+def _is_closed(visit: Visit, reading: Reading) -> bool:
+    return reading.is_bare and reading.is_understood and not visit.progress.llm_asked
+
+
+def _typed(visit: Visit, given: Mapping[str, Any]) -> Iterator[Call]:
+    """The calls that a `set` stands for. A bad value raises, so that none of it is applied."""
+    values = dict(given)
+    switches = [call for key, call in _SWITCHES.items() if _is_on(values, key)]
+    skips = _is_on(values, "skip_questions")
+    plan, done, show = (values.pop(key, None) for key in ("plan", "done", "show"))
+    for name, value, allowed in (("plan", plan, get_args(PlanKey)), ("show", show, _SHOWN)):
+        if value not in (None, *allowed):
+            raise InvalidInput(f"{name} must be one of {', '.join(allowed)}")
+    if values and (switches or done is not None):
+        raise InvalidInput("undo, restart and done can't go with changes to the request")
+    if refused := edited(visit, values)[1]:
+        raise refused[0]
+    yield from switches
+    if values:
+        yield Call("update_request", as_arguments(values))
+    if skips:
+        yield Call("answer_question", {"answer": "skip"})
+    if plan or show in ("steps", "calculation"):
+        yield Call("explain_plan", {"part": show if show == "calculation" else "steps", "plan": plan})
+    if done is not None:
+        steps = len(words.pinned_steps(pinned_plans(visit), visit.say))
+        if type(done) is not int or not 0 <= done <= steps:
+            raise InvalidInput(f"done must be a number of steps, from 0 to {steps}", code="no_such_step")
+        yield Call("mark_done", {"steps": done})
+    if show == "ranking":
+        yield Call("rank_products")
+    is_unchanged = not (switches or skips or plan or show) and done is None
+    if show == "plans" or (is_unchanged and visit.progress.plans_are_current):
+        yield Call("explain_plan", {"part": "plans"})
+
+
+def _is_on(values: dict[str, Any], key: str) -> bool:
+    value = values.pop(key, False)
+    if not isinstance(value, bool):
+        raise InvalidInput(f"{key} must be true or false")
+    return value
+
+
+def _errands(visit: Visit, reading: Reading) -> list[Errand]:
+    """What the message asks for, and then a word on whatever of it can't be used."""
+    if reading.ask and reading.ask.intent == "human":
+        return [Errand("person", Say(""))]
+    errands = [errand(step) for step in steps_for(visit, reading)]
+    offers = [f"· {text}" for each in reading.alternatives if (text := _offer(visit, each))]
+    visit.turn.unused = [each.quote for each in reading.unused]
+    visit.has_unused_fact = any(each.is_about_the_money for each in reading.unused)
+    if (reading.on_call or reading.open_ended) and visit.state.amount is None:
+        visit.progress.keeps_all_on_call = "amount" not in reading.changes
+    remarks = [visit.say("request.rough", quote=quote) for quote in reading.rough] + _unused(visit, reading)
+    if offers:
+        key = "not_understood.also" if errands else "not_understood.choose"
+        remarks.append(visit.say(key, offers="\n".join(offers)))
+    elif not errands and not any(each.why not in ("aside", "unsure") for each in reading.unused):
+        remarks += _not_understood(visit)
+    if offers and not errands:
+        visit.turn.flag("not_understood")
+    if remarks:
+        errands.append(Errand(errands[-1].agent if errands else visit.turn.agent, Say("\n".join(remarks))))
+    return errands
+
+
+def _unused(visit: Visit, reading: Reading) -> list[str]:
+    quotes: dict[str, list[str]] = {}
+    for each in reading.unused:
+        quotes.setdefault(each.why, []).append(each.quote)
+    return [visit.say(f"unused.{why}", quote="’, ‘".join(quoted)) for why, quoted in quotes.items()]
+
+
+def _not_understood(visit: Visit) -> list[str]:
+    state, progress = visit.state, visit.progress
+    if not visit.turn.asked and read_answer(visit.turn.message) and progress.wants_advice:
+        return []  # A bare "네" with no question open only means "go on".
+    visit.turn.flag("not_understood")
+    if visit.turn.asked:
+        return [visit.say("not_understood.answer")]
+    if state.missing:
+        if progress.wants_advice and state.amount:
+            a_year = {"months": EMERGENCY_MONTHS, "on_call": state.amount}
+            visit.suggest("open_ended", Call("update_request", {"changes": a_year}))
+        visit.suggest("ranking", Call("rank_products"))
+        return [visit.say("not_understood.values" if progress.wants_advice else "not_understood.request")]
+    visit.suggestions = dict(list(progress.suggested.items())[-4:])
+    return [visit.say("not_understood.more")]
+
+
+def _offer(visit: Visit, reading: Reading) -> str:
+    """Suggest a likely reading, in words that say exactly what choosing it does."""
+    # Working out its steps mustn't leave marks on this turn.
+    trial = replace(visit, turn=replace(visit.turn, flags=[]), suggestions={})
+    calls = [step for step in steps_for(trial, reading) if isinstance(step, Call)]
+    phrases = [phrase for call in calls if (phrase := _in_words(visit, call))]
+    if not calls or len(phrases) < len(calls):
+        return ""
+    text = " ".join(phrases)
+    visit.suggestions[text] = calls
+    return text
+
+
+def _in_words(visit: Visit, call: Call) -> str:
+    say, arguments = visit.say, call.arguments
+    if arguments.get("changes") or arguments.get("clear"):
+        after = if_edited(visit, as_values(arguments.get("changes"), arguments.get("clear")))
+        changed = ", ".join(words.changes(visit.state, after, visit.catalog, say))
+        return say(f"offer_of.{call.tool}", facts=changed) if changed else ""
+    if topics := arguments.get("topics"):
+        return notes(say.language)[topics[0]].question
+    if names := arguments.get("names"):
+        ids = {product.id: product for product in visit.catalog.products}
+        named = [
+            words.name(ids[each], say) if each in ids else bank_name(each, say.language) for each in names
+        ]
+        return say(f"offer_of.{call.tool}", names=", ".join(named))
+    detail = next(
+        (arguments[key] for key in ("part", "to", "action", "answer", "what") if key in arguments), ""
+    )
+    key = f"offer.{call.tool}_{detail}".removesuffix("_")
+    phrase = say(key) if key in say else ""
+    return f"{say(f'plan.{plan}')} {phrase}" if phrase and (plan := arguments.get("plan")) else phrase

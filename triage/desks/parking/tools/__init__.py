@@ -1,0 +1,1 @@
+"""The desk's tools. Each takes the `Visit` and returns its part of the answer, whoever calls it."""
