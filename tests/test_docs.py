@@ -15,7 +15,7 @@ from triage.settings import Settings, variable_name
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 EVERYTHING = "\n".join(PAGES.values())
-API = PAGES[ROOT / "docs/api.md"]
+API, SETTINGS = PAGES[ROOT / "docs/api.md"], PAGES[ROOT / "docs/settings.md"]
 VARIABLE = r"\b(?:TRIAGE|OPENAI)_[A-Z_]+\b"
 
 
@@ -39,7 +39,7 @@ def shown_commands():
 def test_every_setting_is_documented_and_none_is_made_up():
     settings = {variable_name(field) for field in Settings.model_fields}
     assert set(re.findall(VARIABLE, (ROOT / ".env.example").read_text())) == settings
-    assert set(re.findall(VARIABLE, API)) == set(re.findall(VARIABLE, EVERYTHING)) == settings
+    assert set(re.findall(VARIABLE, SETTINGS)) == set(re.findall(VARIABLE, EVERYTHING)) == settings
 
 
 def test_every_command_is_documented_and_every_one_shown_exists_with_its_flags():
