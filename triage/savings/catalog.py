@@ -183,7 +183,12 @@ class Product(_Frozen):
         ceiling = min(tier.rate for tier in self.tiers) if self.base_rate is None else self.base_rate
         tiers = [Tier(up_to=tier.up_to, rate=min(tier.rate, ceiling)) for tier in self.tiers]
         steps = [tier for tier, above in pairwise(tiers) if tier.rate != above.rate]
-        rules = {"tiers": (*steps, tiers[-1]), "bonuses": (), "bonus_cap": None, "minimums": {}}
+        rules: dict[str, Any] = {
+            "tiers": (*steps, tiers[-1]),
+            "bonuses": (),
+            "bonus_cap": None,
+            "minimums": {},
+        }
         product = self.model_copy(update=rules)
         product._as_read = self
         return product
