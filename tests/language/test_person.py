@@ -15,7 +15,11 @@ REQUESTS = """
 상담원 연결 안 되나요?
 직원분이랑 통화할 수 있을까요
 담당자가 전화 좀 주세요
+상담원 연결해 주시지 않겠어요?
+상담원 연결해주세요 주문 2건 환불이요
+왜 상담원 연결 안 해 줘요
 I want a human
+I need help from a human
 human please
 Agent!
 Can I speak to a real person?
@@ -31,6 +35,10 @@ I'd rather not speak with a person
 I don't need a human, just tell me the rate
 I was talking to an agent yesterday
 Do I have to talk to someone at the bank?
+Can I transfer this to someone else?
+I feel like I can't talk to anyone
+담당자 바꿔도 되나요
+상담원 연결 3
 Are you a human?
 Am I talking to a real person?
 Is the limit per person?
@@ -41,6 +49,7 @@ The agent was rude
 상담원 연결하지 마세요
 상담원 연결은 필요 없어요
 상담원 연결 안 해도 돼요
+상담원 연결 안 해 줘도 돼요
 사람이랑 얘기하고 싶지 않아요
 상담원 말고 네가 알려줘
 상담원이랑 통화했는데 여기서 하래요

@@ -10,10 +10,19 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from triage.engine.messages import Message
 from triage.errors import InvalidInput
+from triage.formats.cells import read_date
 from triage.formats.text import read_text
 from triage.testing.replay.expectations import Expect
 from triage.validation import cause
@@ -22,6 +31,11 @@ SUFFIXES = (".yaml", ".yml", ".txt")
 _QUOTE_IT = "text that has ': ' in it or starts with a symbol needs quotes"
 
 Said = Annotated[str, AfterValidator(lambda text: Message(message=text).message)]
+
+
+def _as_a_date(given: Any) -> Any:
+    moment = read_date(given, is_expected=True) if isinstance(given, str) else None
+    return moment.date() if moment else given
 
 
 class Release(BaseModel):
@@ -81,7 +95,7 @@ class Conversation(BaseModel):
     title: str = ""
     description: str = ""
     desk: str | None = None
-    today: dt.date | None = None
+    today: Annotated[dt.date, BeforeValidator(_as_a_date)] | None = None
     staffed: bool | None = None
     memory: dict[str, Any] | None = None
     """What is already remembered when it starts."""

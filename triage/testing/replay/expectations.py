@@ -46,7 +46,9 @@ class Expect(BaseModel):
         def chain(item: Any) -> Any:
             if isinstance(item, dict):
                 return [item[end] for end in ("from", "to") if end in item] or item
-            return re.split(r"\s*(?:→|[-=]*>|,)\s*", item.strip()) if isinstance(item, str) else item
+            if not isinstance(item, str):
+                return item
+            return [agent.rstrip("-=").strip() for agent in re.split("[→>,]", item)]
 
         return [chain(item) for item in _listed(given)]
 
