@@ -46,8 +46,8 @@ _REQUESTS = (
     # 직원이 답해줬으면 해요, 담당자가 전화 좀 주세요
     rf"{_KO_PERSON}[이가]{_KO_FILLER}(?:답변?|대답|응대|상담|전화|연락|콜백|받아|봐)[을를]?{_KO_FILLER}"
     r"해? ?(?:주[세시십실]|줘|줬으면|줄 ?수)",
-    rf"(?:봇|ai|기계|너|자동 ?응답)[은는]? ?(?:말고|빼고|됐고|그만|필요 ?없고),? ?(?:진짜 |실제 |너네 )?{_KO_PERSON}"
-    r"(?:\W*$|이?요|이?랑|하고|한테)",
+    rf"(?:봇|ai|기계|너|자동 ?응답)[은는]? ?(?:말고|빼고|됐고|그만|필요 ?없고),? ?"
+    rf"(?:진짜 |실제 |너네 )?{_KO_PERSON}(?:\W*$|이?요|이?랑|하고|한테)",
     r"유인 ?상담",
     rf"\b(?:no|not an?) (?:ro|chat)?bots?(?: please)?, {_WHICH}(?:{_EN_STAFF}|person)\b",
     rf"(?<!can't )\b(?:talk|speak|chat|discuss \w+|call|connect|transfer|switch|escalate|through|over)"
