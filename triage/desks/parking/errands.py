@@ -12,6 +12,8 @@ from triage.desks.parking.tools.following import steps_due
 from triage.desks.parking.tools.request import as_arguments, if_edited
 from triage.desks.parking.visit import Errand, Visit
 from triage.engine.desk import Call, Say
+from triage.savings.eligibility import products_by_fact
+from triage.savings.facts import AGES, kind
 
 STEPS_DONE = "steps_done"
 """The id of the question put to a saver who comes back to a plan."""
@@ -80,28 +82,41 @@ def steps_for(visit: Visit, reading: Reading) -> Iterator[Call | Say]:
     if reading.answer and visit.turn.asked:
         yield _answer(visit, reading.answer)
     values = _values(visit, reading)
-    is_planned = not visit.state.missing
-    if values and reading.supposing and is_planned:
+    stated = list(_stated(visit, reading, values))
+    yield from stated
+    if ask is None or ((stated or reading.answer) and ask.intent in (*_PLEASANTRIES, "advise")):
+        return
+    is_unlisted = any(each.why == "unlisted" for each in reading.unused)
+    if _names(visit, ask) or not (is_unlisted and ask.intent in _ABOUT_PRODUCTS):
+        yield from _asked(visit, ask, is_ready=not if_edited(visit, values).missing)
+
+
+def _stated(visit: Visit, reading: Reading, values: dict[str, Any]) -> Iterator[Call | Say]:
+    """What follows from the facts in a message, whether they are new, supposed or said once more."""
+    is_ready, is_a_question = not visit.state.missing, reading.ask and reading.ask.intent != "advise"
+    if values and reading.supposing and is_ready:
         yield Call("what_if", as_arguments(values))
     elif values:
         yield Call("update_request", as_arguments(values))
         if reading.open_ended:
             yield Say(visit.say("circumstance.open_ended"))
-    elif reading.tax_free and is_planned:
+        is_repeated = not words.changes(visit.state, if_edited(visit, values), visit.catalog, visit.say)
+        if is_repeated and visit.progress.plans_are_current and not is_a_question:
+            is_about_access = values.keys() & {"on_call", "all_at_once"}
+            yield Call("explain_plan", {"part": "withdrawal" if is_about_access else "summary"})
+    elif reading.tax_free and is_ready:
         yield Call("what_if", {"tax_free": True})
-    elif reading.on_call and visit.state.amount is None:
+    elif is_a_question:
+        return
+    elif reading.on_call and is_ready:
+        yield Call("explain_plan", {"part": "withdrawal"})
+    elif reading.on_call:
         yield Call("update_request")
         yield Say(visit.say("circumstance.on_call"))
-    elif reading.on_call:
-        yield Call("explain_plan", {"part": "withdrawal"}) if is_planned else Call("update_request")
+    elif reading.couple and visit.progress.plans_are_current:
+        yield Call("explain_plan", {"part": "plans"})
     elif reading.minor or reading.couple:
         yield Say(visit.say("circumstance.minor" if reading.minor else "circumstance.couple"))
-    has_business = bool(values or reading.answer)
-    if ask and not (has_business and ask.intent in (*_PLEASANTRIES, "advise")):
-        will_be_ready = is_planned or not if_edited(visit, values).missing
-        is_unlisted = any(each.why == "unlisted" for each in reading.unused)
-        if _names(visit, ask) or not (is_unlisted and ask.intent in _ABOUT_PRODUCTS):
-            yield from _asked(visit, ask, will_be_ready)
 
 
 def _answer(visit: Visit, answer: str) -> Call:
@@ -119,9 +134,20 @@ def _values(visit: Visit, reading: Reading) -> dict[str, Any]:
     values = dict(reading.changes)
     if new:
         values["circumstances"] = [*known, *new]
-    if visit.progress.keeps_all_on_call and visit.state.amount is None and values.get("amount"):
-        values.setdefault("on_call", values["amount"])
+    amount = values.get("amount", visit.state.amount)
+    was_promised = visit.progress.keeps_all_on_call and visit.state.amount is None
+    if amount and (reading.open_ended or was_promised):
+        values.setdefault("on_call", amount)
+    if answers := values.pop("answers", None):
+        values |= _worth_keeping(answers, visit, is_minor=reading.minor)
     return values
+
+
+def _worth_keeping(answers: dict[str, str], visit: Visit, *, is_minor: bool) -> dict[str, Any]:
+    """An age settles facts that no plan uses, and each would count as one of the few questions."""
+    used = set() if is_minor else products_by_fact(visit.catalog).keys()
+    kept = {fact: answer for fact, answer in answers.items() if kind(fact) not in AGES or fact in used}
+    return {"answers": kept} if kept else {}
 
 
 def _asked(visit: Visit, ask: Ask, is_ready: bool) -> Iterator[Call | Say]:

@@ -127,12 +127,13 @@ def _errands(visit: Visit, reading: Reading) -> list[Errand]:
     if reading.ask and reading.ask.intent == "human":
         return [Errand("person", Say(""))]
     errands = [errand(step) for step in steps_for(visit, reading)]
-    offers = [f"· {text}" for each in reading.alternatives if (text := _offer(visit, each))]
+    offers = [f"· {text}" for each in reading.alternatives if (text := _offer(visit, each, errands))]
     visit.turn.unused = [each.quote for each in reading.unused]
     visit.has_unused_fact = any(each.is_about_the_money for each in reading.unused)
     if (reading.on_call or reading.open_ended) and visit.state.amount is None:
         visit.progress.keeps_all_on_call = "amount" not in reading.changes
-    remarks = [visit.say("request.rough", quote=quote) for quote in reading.rough] + _unused(visit, reading)
+    remarks = [visit.say("request.rough", quote="’, ‘".join(reading.rough))] if reading.rough else []
+    remarks += _unused(visit, reading)
     if offers:
         key = "not_understood.also" if errands else "not_understood.choose"
         remarks.append(visit.say(key, offers="\n".join(offers)))
@@ -147,8 +148,11 @@ def _errands(visit: Visit, reading: Reading) -> list[Errand]:
 
 def _unused(visit: Visit, reading: Reading) -> list[str]:
     quotes: dict[str, list[str]] = {}
+    is_general = reading.ask is not None and reading.ask.intent == "note" and not reading.changes
     for each in reading.unused:
-        quotes.setdefault(each.why, []).append(each.quote)
+        # In a general question, a loan or a spouse is its subject and no fact that the plan lacks.
+        why = "aside" if is_general and each.why in ("loan", "spouse") else each.why
+        quotes.setdefault(why, []).append(each.quote)
     return [visit.say(f"unused.{why}", quote="’, ‘".join(quoted)) for why, quoted in quotes.items()]
 
 
@@ -169,11 +173,12 @@ def _not_understood(visit: Visit) -> list[str]:
     return [visit.say("not_understood.more")]
 
 
-def _offer(visit: Visit, reading: Reading) -> str:
-    """Suggest a likely reading, in words that say exactly what choosing it does."""
+def _offer(visit: Visit, reading: Reading, errands: list[Errand]) -> str:
+    """Suggest what a likely reading adds to the errands, in words that say exactly what choosing it does."""
     # Working out its steps mustn't leave marks on this turn.
     trial = replace(visit, turn=replace(visit.turn, flags=[]), suggestions={})
-    calls = [step for step in steps_for(trial, reading) if isinstance(step, Call)]
+    steps = steps_for(trial, replace(reading, answer=None))  # A question has its own choices.
+    calls = [step for step in steps if isinstance(step, Call) and errand(step) not in errands]
     phrases = [phrase for call in calls if (phrase := _in_words(visit, call))]
     if not calls or len(phrases) < len(calls):
         return ""

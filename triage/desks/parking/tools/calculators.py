@@ -8,12 +8,21 @@ from triage.desks.parking.tools.request import as_arguments, as_values, edited
 from triage.desks.parking.visit import Paragraph, Visit
 from triage.engine.desk import Call
 from triage.errors import InvalidInput
-from triage.savings import Advice, Saver, calculator, law, plan, what_ifs
+from triage.savings import Advice, Saver, calculator, law, plan
 from triage.savings.calculator import Rival
 from triage.savings.plans import WeighedPlan
 from triage.savings.quote import MAX_MONTHS, check_range
 from triage.savings.ranking import EXAMPLE_AMOUNT, EXAMPLE_MONTHS, RankingQuery, rank
 from triage.savings.rates import add_months
+from triage.savings.what_ifs import (
+    Outcome,
+    if_changed,
+    if_only,
+    if_rate_becomes,
+    if_rates_fall,
+    if_tax_free,
+    replan_at_rate,
+)
 
 LARGE_SUM = 90_000_000  # About the most that one institution protects, with its interest.
 
@@ -70,7 +79,11 @@ def _interest(visit: Visit, rate: Decimal, amount: int | None, months: int | Non
     earned = calculator.interest_on(amount, rate, days)
     sums = {key: words.won(won, say) for key, won in (dict(earned) | {"daily": earned.net // days}).items()}
     return say(
-        "calculator.interest", amount=words.short_won(amount, say), rate=words.rate(rate), days=days, **sums
+        "calculator.interest" if days > 1 else "calculator.interest_a_day",
+        amount=words.short_won(amount, say),
+        rate=words.rate(rate),
+        days=days,
+        **sums,
     )
 
 
@@ -103,7 +116,7 @@ def rival_line(visit: Visit, saver: Saver, chosen: WeighedPlan, rival: Rival, ra
 
 
 def tax_free_line(visit: Visit, chosen: WeighedPlan) -> str:
-    outcome = what_ifs.if_tax_free(visit.catalog, visit.saver(), visit.today, chosen)
+    outcome = if_tax_free(visit.catalog, visit.saver(), visit.today, chosen)
     return visit.say("what_if.tax_free", outcome=_in_words(visit, outcome))
 
 
@@ -131,11 +144,11 @@ async def what_if(
     same_steps = (visit.catalog, visit.saver(), visit.today, chosen)
     lines = []
     if no_bonus:
-        lines.append(say("what_if.no_bonus", outcome=_in_words(visit, what_ifs.if_only(*same_steps, set()))))
+        lines.append(say("what_if.no_bonus", outcome=_in_words(visit, if_only(*same_steps, set()))))
     if tax_free:
         lines.append(tax_free_line(visit, chosen))
     if rates_move_by:
-        outcome = what_ifs.if_rates_fall(*same_steps, -Decimal(str(rates_move_by)))
+        outcome = if_rates_fall(*same_steps, -Decimal(str(rates_move_by)))
         key = "what_if.rates_fall" if rates_move_by < 0 else "what_if.rates_rise"
         lines.append(say(key, points=words.rate(abs(rates_move_by)), outcome=_in_words(visit, outcome)))
     if product_id and product_rate is not None:
@@ -148,8 +161,8 @@ async def what_if(
 async def _at_another_rate(visit: Visit, chosen: WeighedPlan, product_id: str, rate: Decimal) -> list[str]:
     say, saver = visit.say, visit.saver()
     name = words.name(visit.catalog.product(product_id), say)
-    outcome = what_ifs.if_rate_becomes(visit.catalog, saver, visit.today, chosen, product_id, rate)
-    other = await visit.solve(what_ifs.replan_at_rate, saver, product_id, rate)
+    outcome = if_rate_becomes(visit.catalog, saver, visit.today, chosen, product_id, rate)
+    other = await visit.solve(replan_at_rate, saver, product_id, rate)
     visit.note_rates_of(other)
     visit.note_rates(product_id, float(rate))
     return [
@@ -177,9 +190,9 @@ async def _with_changes(visit: Visit, chosen: WeighedPlan, values: dict[str, Any
         for fact in account.relies_on
         if fact in supposed.answers
     ):
-        outcome = what_ifs.if_only(visit.catalog, visit.saver(), visit.today, chosen, yeses)
+        outcome = if_only(visit.catalog, visit.saver(), visit.today, chosen, yeses)
         lines.append(say("what_if.same_steps", outcome=_in_words(visit, outcome)))
-    outcome = await visit.solve(what_ifs.if_changed, visit.saver(), supposed.to_plan(), chosen)
+    outcome = await visit.solve(if_changed, visit.saver(), supposed.to_plan(), chosen)
     if supposed.is_shared:
         lines.append(say("what_if.for_each"))
     lines.append(
@@ -194,7 +207,7 @@ def _chosen(visit: Visit, advice: Advice) -> WeighedPlan:
     return words.plans_by_key(advice).get(pinned.chosen if pinned else "", advice.starred)
 
 
-def _in_words(visit: Visit, outcome: what_ifs.Outcome) -> str:
+def _in_words(visit: Visit, outcome: Outcome) -> str:
     key = "same" if outcome.net == outcome.before else "more" if outcome.net > outcome.before else "less"
     sums = {"net": outcome.net, "before": outcome.before, "difference": abs(outcome.net - outcome.before)}
     return visit.say(f"what_if.{key}", **{name: words.won(won, visit.say) for name, won in sums.items()})

@@ -96,6 +96,8 @@ def _lines(visit: Visit, part: Part, advice: Advice, key: str) -> list[str]:
             return [f"{shown['title']}: {shown['net']}", *shown["calculation"]]
         case "summary":
             return explanations.summary(shown, say)
+        case "balances" if advice.flows:  # Where money goes depends on when it comes.
+            return explanations.steps(shown, say)
         case "balances":
             return explanations.balances(shown, say)
         case "why":
@@ -103,7 +105,11 @@ def _lines(visit: Visit, part: Part, advice: Advice, key: str) -> list[str]:
         case "comparison":
             return explanations.comparison(advice, visit.catalog, say)
         case "gain":
-            return [explanations.gain(advice, plan, say)]
+            holds_any = any(account.held for account in plan.accounts)
+            return [
+                explanations.gain(advice, plan, say),
+                *(words.account_lines(plan, say) if holds_any else []),
+            ]
         case "interest":
             return [f"{shown['title']}: {shown['net']}", explanations.average_interest(advice, plan, say)]
         case _:

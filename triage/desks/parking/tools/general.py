@@ -13,7 +13,7 @@ from triage.engine.desk import Call
 from triage.errors import InvalidInput
 
 # The notes that a plan has something to add to.
-_ABOUT_A_PLAN = ("tiers", "protection", "tax", "accrual", "combined_tax", "bonus_ends")
+_ABOUT_A_PLAN = ("tiers", "protection", "tax", "accrual", "combined_tax", "bonus_ends", "english")
 
 
 async def look_up(visit: Visit, topics: list[str] | None = None, names: list[str] | None = None) -> Paragraph:

@@ -9,9 +9,10 @@ from triage.desks.parking.state import PLAN_NUMBERS, ShownPlans
 from triage.desks.parking.tools import calculators
 from triage.desks.parking.visit import Paragraph, Visit
 from triage.engine.desk import Call
-from triage.savings import Advice, what_ifs
+from triage.savings import Advice
 from triage.savings.facts import LIMIT_LIFT
 from triage.savings.progress import pin
+from triage.savings.what_ifs import as_couple
 
 
 async def build_plans(visit: Visit) -> Paragraph:
@@ -43,7 +44,9 @@ async def present_plans(visit: Visit) -> Paragraph:
         visit.plan_text = json.dumps(visit.turn.data, ensure_ascii=False)
     else:
         visit.plan_text = words.text(view, visit.state.output_format, say)
-    return Paragraph(visit.plan_text, is_verbatim=True)
+    lead = _before_the_plans(visit, advice)
+    visit.paragraphs.append(Paragraph(lead, is_verbatim=True))
+    return Paragraph(f"{lead}\n\n{visit.plan_text}".strip(), is_verbatim=True)
 
 
 def pin_plans(visit: Visit, advice: Advice) -> None:
@@ -66,10 +69,8 @@ def pin_plans(visit: Visit, advice: Advice) -> None:
 async def _for_this_saver(visit: Visit, advice: Advice) -> list[str]:
     """What the saver mentioned earlier, and only a plan can answer."""
     state, say, starred, lines = visit.state, visit.say, advice.starred, []
-    if "minor" in state.circumstances:
-        lines.append(say("circumstance.minor"))
     if state.is_shared:
-        couple = await visit.solve(what_ifs.as_couple, state.saver())
+        couple = await visit.solve(as_couple, state.saver())
         theirs = couple.partner.starred
         sums = {"theirs": theirs.net, "net": starred.net + theirs.net, "alone": couple.alone}
         accounts = ", ".join(f"{each['name']} {each['amount']}" for each in words.accounts(theirs, say))
@@ -77,17 +78,37 @@ async def _for_this_saver(visit: Visit, advice: Advice) -> list[str]:
         lines.append(say("circumstance.couple_total", accounts=accounts or say("steps.present"), **worded))
     if "tax_free" in state.circumstances:
         lines.append(calculators.tax_free_line(visit, starred))
+    if _is_held_back(advice) and not state.held:
+        lines.append(say("reason.pockets"))
+    return lines
+
+
+def _before_the_plans(visit: Visit, advice: Advice) -> str:
+    """What may matter more than which account to open."""
+    lines = []
+    warning = visit.say("circumstance.minor")
+    if "minor" in visit.state.circumstances and not any(warning in each.text for each in visit.paragraphs):
+        lines.append(warning)
     if visit.progress.rival:
         rival, rate = visit.progress.rival
-        lines.append(calculators.rival_line(visit, visit.saver(), starred, rival, Decimal(str(rate))))
-    return lines
+        lines.append(calculators.rival_line(visit, visit.saver(), advice.starred, rival, Decimal(str(rate))))
+    return "\n".join(lines)
+
+
+def _is_held_back(advice: Advice) -> bool:
+    return any(caution.code == "kept_for_deadline" for caution in advice.starred.warnings)
 
 
 def _suggest_what_next(visit: Visit, advice: Advice) -> None:
     starred = advice.starred
-    is_held_back = any(caution.code == "kept_for_deadline" for caution in starred.warnings)
-    if is_held_back and visit.state.answers.get(LIMIT_LIFT) != "no":
+    if _is_held_back(advice) and visit.state.answers.get(LIMIT_LIFT) != "no":
         visit.suggest("can_lift", Call("update_request", {"changes": {"answers": {LIMIT_LIFT: "yes"}}}))
+    if _is_held_back(advice) and not visit.state.held:
+        pockets = (product for product in visit.catalog.products if product.pocket and product.open_to_all)
+        for product in sorted(pockets, key=lambda each: -(each.top_rate or 0))[:3]:
+            customer = {"rate": float(visit.state.current_rate), "bank": product.institution, "amount": 0}
+            call = Call("update_request", {"changes": {"held": [customer]}})
+            visit.suggest("customer", call, bank=product.bank_name(visit.turn.language))
     if visit.state.is_shared:
         others = [each for each in visit.state.circumstances if each != "couple"]
         alone = {"changes": {"circumstances": others}, "clear": ["circumstances"]}

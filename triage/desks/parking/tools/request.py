@@ -47,7 +47,8 @@ async def update_request(visit: Visit, changes: Any = None, clear: list[str] | N
             is_left_aside = each == "couple" and not after.is_shared
             lines.append(visit.say("circumstance.not_shared" if is_left_aside else f"circumstance.{each}"))
     if values and not (changed or refused):
-        lines.append(visit.say("request.unchanged"))
+        known = ", ".join(words.facts(after, visit.catalog, visit.say)) or visit.say("fact.none")
+        lines.append(visit.say("request.unchanged", facts=known))
     if refused:
         lines += dict.fromkeys(words.problem(error, visit.say) for error in refused)
         if not after.missing:

@@ -96,6 +96,8 @@ def for_a_note(topic: str, advice: Advice, catalog: Catalog, say: Texts) -> list
     if topic == "tiers":
         products = [catalog.product(account.product_id) for account in plan.accounts if account.name]
         return [f"· {name(each, say)} {wording.tier_line(each, say.language)}" for each in products]
+    if topic == "english":
+        return plans.account_lines(plan, say)
     if topic == "protection":
         return _protection(plan, say)
     if topic == "tax":

@@ -118,6 +118,8 @@ def text(shown: View, style: str, say: Texts) -> str:
 
 def _others(shown: View, say: Texts) -> list[str]:
     """One line for the plans that aren't starred, where those that are equal share their figure."""
+    if not any(plan["steps"] for plan in shown["plans"].values()):
+        return []
     titles: dict[str, list[str]] = {}
     for key, plan in shown["plans"].items():
         titles.setdefault(plan["same_as"] or key, []).append(plan["title"])
