@@ -127,7 +127,8 @@ def _errands(visit: Visit, reading: Reading) -> list[Errand]:
     if reading.ask and reading.ask.intent == "human":
         return [Errand("person", Say(""))]
     errands = [errand(step) for step in steps_for(visit, reading)]
-    offers = [f"· {text}" for each in reading.alternatives if (text := _offer(visit, each, errands))]
+    others = (_beyond(reading, each) for each in reading.alternatives)
+    offers = list(dict.fromkeys(f"· {text}" for each in others if (text := _offer(visit, each))))
     visit.turn.unused = [each.quote for each in reading.unused]
     visit.has_unused_fact = any(each.is_about_the_money for each in reading.unused)
     if (reading.on_call or reading.open_ended) and visit.state.amount is None:
@@ -173,12 +174,21 @@ def _not_understood(visit: Visit) -> list[str]:
     return [visit.say("not_understood.more")]
 
 
-def _offer(visit: Visit, reading: Reading, errands: list[Errand]) -> str:
-    """Suggest what a likely reading adds to the errands, in words that say exactly what choosing it does."""
+def _beyond(sure: Reading, likely: Reading) -> Reading:
+    """What a likely reading adds to the sure one. An answer needs no offer: its question has choices."""
+    changes = {name: value for name, value in likely.changes.items() if sure.changes.get(name, ...) != value}
+    flags = ("open_ended", "on_call", "couple", "minor", "tax_free")
+    new: dict[str, Any] = {name: getattr(likely, name) and not getattr(sure, name) for name in flags}
+    return replace(
+        likely, changes=changes, answer=None, ask=None if likely.ask == sure.ask else likely.ask, **new
+    )
+
+
+def _offer(visit: Visit, reading: Reading) -> str:
+    """Suggest a likely reading, in words that say exactly what choosing it does."""
     # Working out its steps mustn't leave marks on this turn.
     trial = replace(visit, turn=replace(visit.turn, flags=[]), suggestions={})
-    steps = steps_for(trial, replace(reading, answer=None))  # A question has its own choices.
-    calls = [step for step in steps if isinstance(step, Call) and errand(step) not in errands]
+    calls = [step for step in steps_for(trial, reading) if isinstance(step, Call)]
     phrases = [phrase for call in calls if (phrase := _in_words(visit, call))]
     if not calls or len(phrases) < len(calls):
         return ""

@@ -75,7 +75,9 @@ def slowest_withdrawal(plan: WeighedPlan) -> Caution | None:
 
 def withdrawal(advice: Advice, plan: WeighedPlan, say: Texts) -> list[str]:
     """Whether the money can be had on the day, in a plain yes or no."""
-    daily, day = short_won(law.DAILY_TRANSFER_LIMIT, say), advice.ends_on
+    daily = short_won(law.DAILY_TRANSFER_LIMIT, say)
+    is_all_on_call = advice.on_call >= advice.amount > 0 and not advice.flows
+    day = say("withdrawal.any_day") if is_all_on_call else say("withdrawal.on_day", day=advice.ends_on)
     if slowest := slowest_withdrawal(plan):
         lines = [
             say("withdrawal.no", daily=daily, amount=short_won(slowest.amount or 0, say), days=slowest.days)

@@ -201,10 +201,13 @@ def unsure(advice: Advice, say: Texts) -> list[str]:
 
 
 def assumptions(advice: Advice, say: Texts) -> str:
-    guessed = list(advice.assumptions.defaults)
-    held = sum(account.balances[0].amount for account in advice.starred.accounts if account.held)
-    if "current_rate" in guessed and held >= advice.amount and not advice.flows:
-        guessed.remove("current_rate")  # No money earns it.
+    starred = advice.starred
+    is_moot = {
+        "current_rate": not (starred.waiting.gross or any(step.source is None for step in starred.steps)),
+        "last_opened_on": not starred.new_accounts or starred.new_accounts[0].opens_on > advice.starts_on,
+        "existing": not starred.steps,
+    }
+    guessed = [each for each in advice.assumptions.defaults if not is_moot.get(each)]
     assumed = [say(f"assumed.{each}", rate=rate(advice.assumptions.current_rate)) for each in guessed]
     return say("assumed.line", assumed=", ".join(assumed)) if assumed else ""
 
