@@ -1,11 +1,11 @@
 """How fast the advice is, how many questions it takes, and what it is worth.
 
-Usage: python scripts/benchmarks/advice.py [speed] [scale] [interview] [worth]
+Usage: python scripts/benchmarks/advice.py [speed] [scale] [interview] [dated] [worth] [load]
 """
 
 import random
 import sys
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import product as grid
 from statistics import median, quantiles
@@ -26,6 +26,7 @@ from triage.savings.calendar import next_opening
 from triage.savings.facts import LIMIT_LIFT, ONE_BANK_ONLY
 from triage.savings.interest import earn, earn_flat
 from triage.savings.law import PROTECTION_LIMIT
+from triage.savings.request import Flow, Held
 
 TODAY = date(2026, 12, 28)
 AMOUNTS = [million * 1_000_000 for million in (1, 3, 10, 30, 50, 100, 150, 250)]
@@ -70,6 +71,56 @@ def interview(catalog: Catalog) -> None:
         print(f"questions for a {style} saver: median {median(counts)}, most {max(counts)}")
     print(f"choosing a question: {spread(times)}")
     print(f"yes to all gets {min(shares):.1%} of the best plan at worst, {median(shares):.1%} at the median")
+
+
+def dated(catalog: Catalog) -> None:
+    """A year of monthly flows, two withdrawals and three held accounts, with and without a lifted limit."""
+    plan(catalog, busy_saver(catalog, 99, "no"), TODAY)
+    every = []
+    for lift in ("yes", "no"):
+        times, questions, proven = [], [], 0
+        for seed in range(30):
+            saver = busy_saver(catalog, seed, lift)
+            began = process_time()
+            advice = plan(catalog, saver, TODAY)
+            times.append(process_time() - began)
+            proven += all(each.proven_best for each in advice.plans)
+            saver = saver.model_copy(update={"answers": {LIMIT_LIFT: lift}, "assume": "none"})
+            began = process_time()
+            choose_question(catalog, saver, TODAY)
+            questions.append(process_time() - began)
+        print(f"dated plans, limit_lift={lift}: {spread(times)}; {proven} of {len(times)} proven")
+        print(f"  choosing a question: {spread(questions)}")
+        every += times
+    print(f"dated plans, all: {spread(every)}")
+
+
+def busy_saver(catalog: Catalog, seed: int, lift: str) -> Saver:
+    dice = random.Random(seed)
+    amount = dice.choice(AMOUNTS[2:]) + seed * 10_000
+    monthly = dice.choice([500_000, 1_000_000, 3_000_000, -amount // 400_000 * 10_000])
+    flows = [Flow(on=TODAY + timedelta(dice.randint(1, 28)), amount=monthly, monthly=True)]
+    for first, last in ((30, 150), (180, 330)):
+        won = amount * dice.randint(10, 30) // 1_000_000 * 10_000
+        flows.append(Flow(on=TODAY + timedelta(dice.randint(first, last)), amount=-won))
+    usable = [each for each in catalog.products if each.open_to_all and not each.min_balance]
+    held = [
+        Held(
+            product_id=product.id,
+            amount=min(amount * dice.randint(0, 30) // 1_000_000 * 10_000, product.max_balance or amount),
+            opened_on=TODAY - timedelta(dice.randint(10, 400)),
+        )
+        for product in dice.sample(usable, 3)
+    ]
+    return Saver(
+        amount=amount,
+        ends_on=rates.add_months(TODAY, 12),
+        flows=tuple(flows),
+        held=tuple(held),
+        all_at_once=dice.random() < 0.5,
+        assume=dice.choice(["none", "all"]),
+        answers={LIMIT_LIFT: lift},
+    )
 
 
 def worth(catalog: Catalog) -> None:
@@ -178,6 +229,6 @@ def spread(seconds: list[float]) -> str:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, scale, interview, worth)}
-    for name in sys.argv[1:] or ("scale", "interview", "worth"):
+    parts = {part.__name__: part for part in (speed, scale, interview, dated, worth)}
+    for name in sys.argv[1:] or ("scale", "interview", "dated", "worth"):
         parts[name](load_catalog())

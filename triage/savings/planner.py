@@ -137,7 +137,7 @@ class Planner:
         freedom: Freedom = "none"
         if name == "switch":
             freedom = "all" if problem.is_lump_sum else "most"
-        found, proven = drafts(problem, freedom, _DRAFTS, clock.share(0.7))
+        found, proven = drafts(problem, freedom, _DRAFTS if problem.is_lump_sum else 1, clock.share(0.7))
         polished = [polish(problem, draft, clock) for draft in found[: None if proven else 1]]
         proven = proven and clock.left > 0
         for draft in sorted(polished, key=lambda draft: -draft.gain):

@@ -32,7 +32,10 @@ def star(planner: Planner, plans: Sequence[Plan], months: float) -> Star:
         best = single
     if not best.new_accounts:
         best = best.model_copy(update={"kind": "single"})
-    return Star(planner.without_small_transfers(best, WORTH_A_TRANSFER), listed, next_adds)
+    tidied = planner.without_small_transfers(best, WORTH_A_TRANSFER)
+    if len(tidied.accounts) < len(best.accounts):  # One earned less than its own transfers cost.
+        next_adds = best.net - tidied.net
+    return Star(tidied, listed, next_adds)
 
 
 def with_one_fewer(planner: Planner, plan: Plan) -> tuple[Plan, ...]:

@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 
 from triage.savings import law
 from triage.savings.search.allocation import Curve
+from triage.savings.search.columns import MILLION, add_exactly, add_hull
 from triage.savings.search.options import UNIT, Floats
 from triage.savings.search.problem import Clock, Problem
 from triage.savings.search.program import Program
 from triage.savings.search.tables import Tables
 
-_MILLION = 1e6  # The program's unit of money, which keeps its numbers near one.
-_CLOSE_ENOUGH = 2e-4
+_CLOSE_ENOUGH = 3e-4
 _MOST_STEPS = 150
 
 
@@ -74,28 +74,34 @@ class LimitedAccounts:
         balances, exact = np.zeros((len(chosen), len(days) - 1)), set[int]()
         while True:
             program, amounts = self._program(chosen, days, curves, rooms, exact)
-            if not program.maximise(self.clock.left):
+            lowest = sum(curve.gains[0] for curve in curves.values())
+            if not program.maximise(self.clock.left, to_beat - lowest):
                 return -inf, balances
             if not exact:
                 self._learn(program.prices, days)
-            hoped = program.value + sum(curve.gains[0] for curve in curves.values())
+            hoped = program.value + lowest
             if min(hoped, (self.costs + self.surpluses[:, chosen].sum(axis=1)).min()) <= to_beat:
                 return -inf, balances
             dents, gain = np.zeros(len(chosen)), 0.0
             for (row, period), curve in curves.items():
-                won = curve.levels[0] + round(program.total(amounts[row, period]) * _MILLION)
+                won = curve.levels[0] + round(program.total(amounts[row, period]) * MILLION)
                 balances[row, period] = won = min(won, curve.levels[-1])
-                earned = curve.at(won) if won >= UNIT else 0
+                earned = 0 if won < self._crumb(chosen[row]) else curve.at(won)
                 gain += earned
                 dents[row] += curve.hull_at(won) - earned
-            if hoped - gain <= _CLOSE_ENOUGH * abs(hoped) + 1 or len(exact) == len(chosen):
+            dents[list(exact)] = 0
+            if dents.sum() <= _CLOSE_ENOUGH * abs(hoped) + 1:
                 return gain, balances
-            dents[list(exact)] = -inf
-            exact.add(int(dents.argmax()))
+            exact.update(np.flatnonzero(dents >= dents.max() / 4).tolist())
+
+    def _crumb(self, index: int) -> float:
+        """Tables start at one unit, but an account with no least balance may hold less, for no gain."""
+        option = self.tables.options[index]
+        return 0 if option.offer.product.min_balance else option.least
 
     def _learn(self, row_prices: Floats, days: list[int]) -> None:
         """Spread a program's prices over the tables' periods, which are finer than its own."""
-        prices = np.maximum(row_prices[: 2 * len(days) - 2], 0).reshape(2, -1) / _MILLION
+        prices = np.maximum(row_prices[: 2 * len(days) - 2], 0).reshape(2, -1) / MILLION
         within = np.searchsorted(days, self.tables.days[:-1], "right") - 1
         self._add_bound(*(prices / np.diff(days))[:, within] * np.diff(self.tables.days))
 
@@ -122,8 +128,15 @@ class LimitedAccounts:
     ) -> tuple[Program, dict[tuple[int, int], list[int]]]:
         """Each principal is its curve's lowest level plus some columns. The first rows price the money."""
         program, (money, locked, leaving) = Program(), limits(self.tables.problem, days)
-        amounts = {key: _add_curve(program, curve, key[0] in exact) for key, curve in curves.items()}
         limited = [row for row, index in enumerate(chosen) if self.is_limited[index]]
+        # A free account keeps to one side of a dent through the days on which limited ones are emptied.
+        stages = np.cumsum((leaving == 0) | (np.diff(money, prepend=0) != 0)).tolist()
+        amounts = {}
+        for (row, period), curve in curves.items():
+            group = row, period if row in limited else stages[period]
+            amounts[row, period] = (
+                add_exactly(program, curve, group) if row in exact else add_hull(program, curve)
+            )
         offers = [self.tables.options[index].offer for index in chosen]
 
         def at_most(won: float, added: list[tuple[int, int]], taken: list[tuple[int, int]]) -> None:
@@ -133,7 +146,7 @@ class LimitedAccounts:
                     if key in curves:
                         won -= sign * curves[key].levels[0]
                         terms |= dict.fromkeys(amounts[key], sign)
-            program.at_most(won / _MILLION, terms)
+            program.at_most(won / MILLION, terms)
 
         for rows, most in ((range(len(chosen)), money), (limited, locked)):
             for period, won in enumerate(most):
@@ -188,21 +201,3 @@ class LimitedAccounts:
             start[row] = np.where(principals >= option.offer.initial // step * step, 0, -inf)
             reach[row] = principals.searchsorted((principals // step + 2) * step) - 1
         return grid, gains, start, reach
-
-
-def _add_curve(program: Program, curve: Curve, exact: bool) -> list[int]:
-    """A column for each straight stretch. If `exact`, none after a dent may fill before those ahead of it."""
-    stretches = curve.stretches if exact else curve.hull
-    columns = [program.column(rate * _MILLION, width / _MILLION) for rate, width in stretches]
-    if not exact:
-        return columns
-    widths = [width / _MILLION for _, width in stretches]
-    gates = [n for n in range(1, len(stretches)) if stretches[n][0] > stretches[n - 1][0]]
-    gap = bool(columns) and not curve.levels[0] and curve.levels[1] > UNIT  # Below the least balance.
-    for gate in sorted({*gates, *([1] if gap else [])}):
-        is_past = program.column(0, 1, whole=True)
-        program.at_most(0, {is_past: sum(widths[:gate])} | dict.fromkeys(columns[:gate], -1))
-        first = 0 if gap and gate == 1 else gate
-        for column, width in zip(columns[first:], widths[first:], strict=True):
-            program.at_most(0, {column: 1, is_past: -width})
-    return columns

@@ -13,6 +13,7 @@ from triage.savings.search.tree import Draft
 
 ROUND = (100_000, 1_000_000)
 _NEAR = 0.1  # Within this share of a bound, paid interest may carry a balance across it.
+_RUNS = 2
 
 
 class Moves(NamedTuple):
@@ -20,14 +21,16 @@ class Moves(NamedTuple):
     picks: NDArray[np.intp]  # By move and account, the shift that it takes. The first move changes nothing.
 
 
-class _Shift(NamedTuple):
-    """`won` more in one place and less in another, from one period until before another."""
+class _Change(NamedTuple):
+    """`won` more in one place, from one period until before another."""
 
-    into: int
-    out_of: int
+    place: int
     won: float
     first: int
     stop: int
+
+
+_Move = tuple[_Change, ...]
 
 
 def every_shift(problem: Problem, draft: Draft) -> Moves:
@@ -69,54 +72,79 @@ def _places(problem: Problem, draft: Draft) -> Floats:
     return np.vstack([draft.balances, money - draft.balances.sum(axis=0)])
 
 
-def _merges(draft: Draft, places: Floats) -> Iterator[_Shift]:
+def _shift(into: int, out_of: int, won: float, first: int, stop: int) -> _Move:
+    return _Change(into, won, first, stop), _Change(out_of, -won, first, stop)
+
+
+def _merges(draft: Draft, places: Floats) -> Iterator[_Move]:
     """Put each transfer off until the account's next, make it with its last, or never make it."""
-    periods = places.shape[1]
-    for account, option in enumerate(draft.options):
-        transfers = np.diff(places[account], prepend=option.offer.initial)
-        made = np.flatnonzero(transfers).tolist()
+    periods, present = places.shape[1], len(places) - 1
+    initial = [[option.offer.initial] for option in draft.options]
+    transfers = np.diff(draft.balances, prepend=initial)
+
+    def partners(period: int, won: float) -> list[int]:
+        """The accounts that change the other way."""
+        return np.flatnonzero(transfers[:, period] * won < 0).tolist() if period < periods else []
+
+    for account, row in enumerate(transfers):
+        made = np.flatnonzero(row).tolist()
         for before, period, following in zip([0, *made], made, [*made[1:], periods], strict=False):
-            won = float(transfers[period])
-            for other in range(len(places)):
-                if other == account:
-                    continue
+            won = float(row[period])
+            for other in {present, *np.flatnonzero(transfers[:, period]).tolist()} - {account}:
                 for stop in {following, periods}:
                     if won > 0 or places[other, period:stop].min() >= -won:
-                        yield _Shift(other, account, won, period, stop)
+                        yield _shift(other, account, won, period, stop)
                 if before < period and (won < 0 or places[other, before:period].min() >= won):
-                    yield _Shift(account, other, won, before, period)
+                    yield _shift(account, other, won, before, period)
+            for other in partners(period, won):  # Or let it go with the next transfer, to that one's place.
+                for third in set(partners(following, won)) - {other}:
+                    put_off = _Change(account, -won, period, following)
+                    yield (
+                        put_off,
+                        _Change(other, won, period, periods),
+                        _Change(third, -won, following, periods),
+                    )
 
 
-def _nudges(draft: Draft, places: Floats) -> Iterator[_Shift]:
-    for account, option in enumerate(draft.options):
-        at_bank = draft.balances[[each.offer.bank == option.offer.bank for each in draft.options]].sum(axis=0)
-        is_full = at_bank >= option.protected * (1 - _NEAR / 4)
-        spans = {span for span in _runs(is_full) if is_full[span[0]]}
-        for first, stop in _runs(places[account]):
-            won = places[account, first]
-            if is_full[first:stop].any() or any(abs(won - bound) < bound * _NEAR for bound in option.bounds):
-                spans.add((first, stop))
-        for first, stop in sorted(spans):
-            if won := float(places[account, first:stop].max()):
-                sizes = sorted(_ladder(won).union(_to_round_sums(won)) - {0})
-                for other, spare in enumerate(places[:, first:stop].min(axis=1).tolist()):
-                    if other != account:
-                        yield from (_Shift(other, account, size, first, stop) for size in sizes)
-                        yield from (
-                            _Shift(account, other, size, first, stop) for size in sizes if size <= spare
-                        )
+def _nudges(draft: Draft, places: Floats) -> Iterator[_Move]:
+    for account in range(len(draft.options)):
+        for first, stop in _spans_near_a_bound(draft, account):
+            won = float(places[account, first:stop].max())
+            sizes = sorted({*_ladder(min(won, 20 * ROUND[-1])), *_to_round_sums(won)} - {0})
+            spare = places[:, first:stop].min(axis=1).tolist()
+            in_use = np.flatnonzero(places[:-1, first:stop].any(axis=1)).tolist()
+            for other in {*in_use, len(places) - 1} - {account}:
+                yield from (_shift(other, account, size, first, stop) for size in sizes)
+                yield from (
+                    _shift(account, other, size, first, stop) for size in sizes if size <= spare[other]
+                )
 
 
-def _moves(places: Floats, proposed: Iterable[_Shift]) -> Moves:
+def _spans_near_a_bound(draft: Draft, account: int) -> list[tuple[int, int]]:
+    """Where its bank's protection is nearly used up, and the longest runs near a change of rate."""
+    option, row = draft.options[account], draft.balances[account]
+    at_bank = draft.balances[[each.offer.bank == option.offer.bank for each in draft.options]].sum(axis=0)
+    is_full = (at_bank >= option.protected * (1 - _NEAR / 4)) & (row > 0)
+    spans = {span for span in _runs(is_full) if is_full[span[0]]}
+    near = []
+    for first, stop in _runs(row):
+        if is_full[first] or any(abs(row[first] - bound) < bound * _NEAR for bound in option.bounds):
+            near.append((first, stop))
+    near.sort(key=lambda span: draft.days[span[0]] - draft.days[span[1]])
+    fullest = [span for span in near if is_full[span[0]] and at_bank[slice(*span)].max() == at_bank.max()]
+    return sorted({*spans, *near[:_RUNS], *fullest[:1]})
+
+
+def _moves(places: Floats, proposed: Iterable[_Move]) -> Moves:
     listed = list(proposed)
     numbers = {(0.0, 0, 0): 0}
-    picks = np.zeros((len(listed) + 1, len(places)), dtype=np.intp)
-    for row, (into, out_of, won, first, stop) in enumerate(listed, 1):
-        picks[row, into] = numbers.setdefault((won, first, stop), len(numbers))
-        picks[row, out_of] = numbers.setdefault((-won, first, stop), len(numbers))
+    picks = [[0] * len(places) for _ in range(len(listed) + 1)]
+    for row, move in zip(picks[1:], listed, strict=True):
+        for change in move:
+            row[change.place] = numbers.setdefault(change[1:], len(numbers))
     sums, firsts, stops = np.array(list(numbers)).T[:, :, None]
     periods = np.arange(places.shape[1])
-    return Moves(sums * ((firsts <= periods) & (periods < stops)), picks[:, :-1])
+    return Moves(sums * ((firsts <= periods) & (periods < stops)), np.array(picks)[:, :-1])
 
 
 def _ladder(won: float) -> set[float]:

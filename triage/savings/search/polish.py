@@ -39,7 +39,7 @@ def polish(problem: Problem, draft: Draft, clock: Clock, transfer_cost: int = 0)
         scores[unprotected > 0] = -inf
         pick = int(scores.argmax())
         best = draft._replace(gain=float(scores[pick]), balances=judge.after(balances, moves, [pick])[0])
-        if scores[pick] <= scores[0] + 1 or not clock.left:
+        if scores[pick] <= scores[0] + judge.least_step or not clock.left:
             break
         if not problem.is_lump_sum:
             best = max(best, judge.together(balances, moves, scores), key=lambda each: each.gain)
@@ -64,7 +64,9 @@ class _Judge:
         self.transfer_cost = transfer_cost
         # A dated plan has many more chores, which together must cost no more.
         self.bother = max(draft.gain * 3e-5, 1.0)
+        self.least_step = self.bother / 2
         if problem.is_lump_sum:
+            self.least_step = 1
             self.bother = float(np.clip(30, draft.gain * 5e-5, draft.gain * 15e-5))
 
     def after(self, balances: Floats, moves: Moves, which: list[int] | np.ndarray) -> Floats:
@@ -96,13 +98,14 @@ class _Judge:
     def together(self, balances: Floats, moves: Moves, scores: Floats) -> Draft:
         """All the helpful moves that keep out of each other's way, made at once to save rounds."""
         helpful = np.flatnonzero(scores > scores[0] + 1)
-        shifted, busy = balances.copy(), np.zeros(balances.shape[1] + 2, dtype=bool)
+        shifted, busy = balances.copy(), np.zeros(balances.shape, dtype=bool)
         for pick in helpful[np.argsort(-scores[helpful], kind="stable")][:_MAX_STEPS]:
             change = moves.shifts[moves.picks[pick]] * self.is_open
-            periods = np.flatnonzero(change.any(axis=0))
-            if len(periods) and not busy[periods + 1].any():
+            touched = change != 0
+            touched[:, 1:] |= change[:, :-1] != 0  # The transfer that ends it.
+            if not (busy & touched).any() and self._fits((shifted + change)[None])[0]:
                 shifted += change
-                busy[periods[0] : periods[-1] + 3] = True
+                busy |= touched
         return self.draft._replace(gain=self.score(shifted), balances=shifted)
 
     def score(self, balances: Floats) -> float:
@@ -136,11 +139,15 @@ class _Judge:
         odd: np.ndarray = (held % unit != 0) & ((self.limits.money.astype(np.int64) - held) % unit != 0)
         return odd if self.problem.is_lump_sum else odd & (transfers.astype(np.int64) % unit != 0)
 
+    def _fits(self, tried: Floats) -> np.ndarray:
+        """Whether each set of balances is within the money, and leaves enough of it within reach."""
+        within = (tried.sum(axis=1) <= self.limits.money) & (self.is_limited @ tried <= self.limits.locked)
+        return np.asarray(within.all(axis=1))
+
     def _as_a_whole(self, tried: Floats, gross: Floats) -> tuple[Floats, Floats]:
         """What counts against each set of balances, infinite if it breaks a rule; and its unprotected won."""
         waiting = self.limits.money - tried.sum(axis=1)
-        allowed = (waiting >= 0) & (self.is_limited @ tried <= self.limits.locked)
         crumbs = (waiting > 0) & (waiting < ROUND[-1]) & self.problem.is_lump_sum
         owed = self.at_bank @ (tried + gross[:, :, None])
         unprotected = np.maximum(owed - self.rooms[:, None], 0).sum(axis=(1, 2))
-        return np.where(allowed.all(axis=1), 2 * self.bother * crumbs.sum(axis=1), inf), unprotected
+        return np.where(self._fits(tried), 2 * self.bother * crumbs.sum(axis=1), inf), unprotected
