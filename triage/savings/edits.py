@@ -14,6 +14,7 @@ from triage.savings.facts import institution
 from triage.savings.quote import MAX_AMOUNT, MAX_MONTHS
 from triage.savings.request import Held, Request
 from triage.savings.timeline import first_day, whole_months
+from triage.validation import causes
 
 MAX_UNDO = 20
 EMERGENCY_MONTHS = 12
@@ -42,9 +43,7 @@ class Edit(BaseModel):
         try:
             return None if value is None else _adapter(name).validate_python(value)
         except ValidationError as error:
-            problem = error.errors()[0]
-            place = ".".join(str(part)[:60] for part in (name, *problem["loc"]))
-            raise InvalidInput(f"{place}: {problem['msg']}") from None
+            raise InvalidInput(causes(error, name)) from None
 
 
 def setting(**values: Any) -> list[Edit]:

@@ -70,6 +70,11 @@ class Screening:
         return self.line.end
 
     @cached_property
+    def facts_named(self) -> dict[str, frozenset[str]]:
+        """By product id. Kept, since every search of an interview asks."""
+        return {product.id: product.facts for product in self.eligible}
+
+    @cached_property
     def terms(self) -> dict[str, Product]:
         """By id, every product that a plan may hold, as it is counted."""
         products = (*self.eligible, *(holding.product for holding in self.holdings))

@@ -11,8 +11,6 @@ from triage.savings.catalog import Catalog, Product
 from triage.savings.eligibility import Screening, products_by_fact, screen
 from triage.savings.facts import LIMIT_LIFT, kind
 from triage.savings.layout import Placement, placements
-from triage.savings.planner import Planner
-from triage.savings.plans import Plan
 from triage.savings.posing import pose
 from triage.savings.request import Saver
 from triage.savings.search.openings import Freedom, can_switch
@@ -83,7 +81,7 @@ def choose_question(
     """The next question, or None when it is time for the plans. Every answer in `saver` counts as asked."""
     if conditions is None:
         conditions = open_conditions(catalog, saver, today)
-    interview = _Interview(saver, screen(catalog, saver, today), today)
+    interview = _Interview(saver, screen(catalog, saver, today))
     hopes = _hopes(saver, {each.fact for each in conditions})
     if saver.has_deadline and LIMIT_LIFT in hopes and (question := interview.about_the_limit(hopes)):
         return question
@@ -105,8 +103,8 @@ def _hopes(saver: Saver, facts: Set[str]) -> frozenset[str]:
 class _Interview:
     """The searches for one question. `hopes` are open facts that a search may count on."""
 
-    def __init__(self, saver: Saver, screening: Screening, today: date) -> None:
-        self.saver, self.screening, self.today = saver, screening, today
+    def __init__(self, saver: Saver, screening: Screening) -> None:
+        self.saver, self.screening = saver, screening
         self.clock = Clock(_TIME_LIMIT)
 
     def about_the_limit(self, hopes: frozenset[str]) -> Question | None:
@@ -124,7 +122,7 @@ class _Interview:
         tired = len(self.saver.answers) >= _TIRED_AFTER
         if tired and self._sketch_with(frozenset()).gain >= _GOOD_ENOUGH * sketch.gain:
             return None
-        while self.clock.left and (unsettled := hopes and hopes & sketch.stakes.keys()):
+        while not self.clock.has_run_out and (unsettled := hopes and hopes & sketch.stakes.keys()):
             stakes = {fact: sum(losses.values()) for fact, losses in sketch.stakes.items()}
             if LIMIT_LIFT in unsettled:  # Without it there are other accounts, not these at a lower rate.
                 stakes[LIMIT_LIFT] = sketch.gain - self._sketch_with(unsettled - {LIMIT_LIFT}).gain
@@ -143,23 +141,19 @@ class _Interview:
         problem = pose(self.saver, screening, screening.held)
         if not any(screening.open.intersection(offer.product.requires) for offer in contenders(problem)):
             return None
-        for plan in Planner(problem, self.today, self.clock).plans():
-            for account in plan.new_accounts:
-                if unconfirmed := screening.open.intersection(account.relies_on):
-                    fact, product = min(unconfirmed), screening.terms[account.product_id]
-                    return Question(fact, (product,), self._worth_to(plan, fact, problem))
+        single = replace(problem, max_accounts=1, lift=problem.lift and not problem.is_lump_sum)
+        for each, switch in ((single, False), (problem, False), (problem, True)):
+            sketch = self._sketch(each, switch)
+            for account in sketch.accounts:
+                product = account.offer.product
+                if not account.offer.holding and (
+                    unconfirmed := screening.open.intersection(product.requires)
+                ):
+                    fact = min(unconfirmed)
+                    others = tuple(offer for offer in each.offers if fact not in offer.product.requires)
+                    worth = sketch.gain - self._sketch(replace(each, offers=others), switch).gain
+                    return Question(fact, (product,), _roughly(max(worth, 0)))
         return None
-
-    def _worth_to(self, plan: Plan, fact: str, problem: Problem) -> int:
-        if plan.kind == "single":
-            problem = replace(problem, max_accounts=1, lift=problem.lift and not problem.is_lump_sum)
-        others = tuple(offer for offer in problem.offers if fact not in offer.product.requires)
-        switch = plan.kind == "switch"
-        with_it, without = (
-            self._sketch(problem, switch),
-            self._sketch(replace(problem, offers=others), switch),
-        )
-        return _roughly(max(with_it.gain - without.gain, 0))
 
     def _sketch_with(self, hopes: Set[str], switch: bool = True) -> _Sketch:
         problem = pose(self.saver, self.screening, self.screening.held | hopes)

@@ -24,7 +24,7 @@ def pose(saver: Saver, screening: Screening, facts: Set[str]) -> Problem:
             continue
         pocket = _opens_at_once(product, screening)
         left = room(product, saver, screening.existing)
-        for offer in offers_of(product, product.facts & facts, left, None, pocket):
+        for offer in offers_of(product, screening.facts_named[product.id] & facts, left, None, pocket):
             if pays_min_rate(product, saver, offer.facts, screening.first_opening, screening.line):
                 (pockets if pocket else offers).append(offer)
     return Problem(

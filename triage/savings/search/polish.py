@@ -39,7 +39,7 @@ def polish(problem: Problem, draft: Draft, clock: Clock, transfer_cost: int = 0)
         scores[unprotected > 0] = -inf
         pick = int(scores.argmax())
         best = draft._replace(gain=float(scores[pick]), balances=judge.after(balances, moves, [pick])[0])
-        if scores[pick] <= scores[0] + judge.least_step or not clock.left:
+        if scores[pick] <= scores[0] + judge.least_step or clock.has_run_out:
             break
         if not problem.is_lump_sum:
             best = max(best, judge.together(balances, moves, scores), key=lambda each: each.gain)

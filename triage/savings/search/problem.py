@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import combinations
-from time import thread_time
+from time import monotonic, thread_time
 
 from triage.savings.access import Access
 from triage.savings.catalog import Bonus, Product
@@ -133,10 +133,20 @@ class Clock:
 
     def __init__(self, seconds: float) -> None:
         self.deadline = thread_time() + seconds
+        self._look_again_at = monotonic() + seconds
 
     @property
     def left(self) -> float:
         return max(self.deadline - thread_time(), 0)
+
+    @property
+    def has_run_out(self) -> bool:
+        """Asking for CPU time is slow, and it passes no faster than the time on the wall."""
+        if monotonic() < self._look_again_at:
+            return False
+        left = self.left
+        self._look_again_at = monotonic() + left
+        return not left
 
     def share(self, fraction: float) -> "Clock":
         return Clock(self.left * fraction)

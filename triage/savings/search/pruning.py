@@ -28,16 +28,19 @@ def contenders(problem: Problem) -> list[Offer]:
     takes = np.array([min(offer.most, offer.room, balances[-1]) for offer in offers])
     needs = np.array([offer.product.min_balance for offer in offers])
     order = np.argsort(-(most + least).sum(axis=1), kind="stable").tolist()
-    beaten_at: list[set[str]] = [set() for _ in offers]
+    beaten_at: dict[str, NDArray[np.bool_]] = {}
+    banks_ahead = np.zeros(len(offers), dtype=int)
     kept = []
     for index, stands_alone in zip(order, _stand_alone(problem)[order], strict=True):
-        if len(beaten_at[index]) >= problem.max_accounts:
+        if banks_ahead[index] >= problem.max_accounts:
             continue
         kept.append(index)
         if stands_alone:
             pays_more = ((least[index] >= most) | (balances > takes[:, None])).all(axis=1)
-            for other in np.flatnonzero(pays_more & (takes[index] >= takes) & (needs[index] <= needs)):
-                beaten_at[other].add(offers[index].bank)
+            beaten = pays_more & (takes[index] >= takes) & (needs[index] <= needs)
+            at_this_bank = beaten_at.setdefault(offers[index].bank, np.zeros(len(offers), dtype=bool))
+            banks_ahead += beaten & ~at_this_bank
+            at_this_bank |= beaten
     # Accounts that open on one day go in this order, and a first customer's must come first.
     return sorted((offers[index] for index in kept), key=lambda offer: not offer.new_at)
 
@@ -71,7 +74,9 @@ def _ranges(problem: Problem) -> tuple[Floats, Floats, Floats]:
     top = peak * (1 + 0.1 * days / law.DAYS_A_YEAR)  # Paid interest joins the balance.
     limits = [limit for offer in problem.offers for limit in (offer.room, offer.most)]
     balances = np.unique(np.clip(np.append(corners, limits), min(UNIT, peak), top))
-    daily = np.array([[np.interp(balances, *curve) for curve in pair] for pair in curves])
+    distinct = {id(curve): curve for pair in curves for curve in pair}  # Most offers have only one.
+    earned = {key: np.interp(balances, *curve) for key, curve in distinct.items()}
+    daily = np.array([[earned[id(curve)] for curve in pair] for pair in curves])
     cycle = np.array([_cycle_days(offer.product, days) for offer in problem.offers])[:, None, None]
     # Frequent payouts compound sooner, and have more tax rounded off.
     daily = daily * (1 - daily / balances * cycle / 2) + _ROUNDED_OFF_TAX / cycle

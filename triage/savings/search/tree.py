@@ -50,7 +50,7 @@ def drafts(problem: Problem, freedom: Freedom, keep: int, clock: Clock) -> tuple
         return [], complete
     for option in options if freedom != "none" else ():
         option.tabulate()
-        if not clock.left:
+        if clock.has_run_out:
             return [], False
     tree = _Tree(problem, options, freedom, keep, clock)
     tree.search()
@@ -200,7 +200,7 @@ class _Tree:
         return float(priced[:, :past].min(axis=0).sum() + total.min())
 
     def _out_of_time(self) -> bool:
-        self.timed_out = bool(self.found) and not self.clock.left
+        self.timed_out = bool(self.found) and self.clock.has_run_out
         return self.timed_out
 
     def _last_opened(self, chosen: Chosen) -> date | None:
