@@ -88,7 +88,7 @@ def test_a_known_user_chats_on_an_allowed_site_with_no_key_in_the_browser(phone,
 
     page.reload()
     press(page, "꽃집")
-    expect(chat.locator(".user p")).to_have_text(["주문 취소해 주세요", "예"])
+    expect(chat.locator(".user p")).to_have_text(["주문 취소해 주세요", "네"])
     press(chat, "닫기")
     expect(page.get_by_role("button", name="꽃집")).to_be_focused()
 
