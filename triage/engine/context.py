@@ -86,10 +86,6 @@ class Turn(Generic[State]):
         """For code that is handed no turn, such as the tools of plain SDK agents."""
         return current_turn.get()
 
-    @property
-    def llm(self) -> object:  # TEMPORARY
-        return self.has_llm or None
-
     def flag(self, flag: Flag) -> None:
         if flag not in self.flags:
             self.flags.append(flag)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, exc, inspect, make_url, text
 
 from triage.engine.sessions.one_writer import OneWriter
 from triage.engine.sessions.schema import REVISION
@@ -90,12 +90,9 @@ class _Sqlite(Database):
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():
             path.touch(mode=0o600)
-        # The driver neither waits for locks nor begins transactions: `write` does both.
-        arguments = {"timeout": 0, "isolation_level": None}
-        self._engine = create_engine(
-            url.set(database=str(path)), connect_args=arguments, poolclass=NullPool, **_OPTIONS
-        )
-        event.listen(self._engine, "connect", _configure_sqlite)
+        # `write` does its own waiting. A reader must wait even to connect, while another is closing.
+        self._engine = _sqlite_engine(url.set(database=str(path)), timeout=0)
+        self._readers = _sqlite_engine(url.set(database=str(path)), timeout=PATIENCE)
         self._writer: Connection | None = None
         self._one_writer = OneWriter(path)
 
@@ -115,8 +112,7 @@ class _Sqlite(Database):
 
     async def read(self, work: Work[T]) -> T:
         def in_a_snapshot() -> T:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
+            with self._readers.begin() as connection:
                 connection.exec_driver_sql("BEGIN")
                 return work(connection)
 
@@ -137,6 +133,13 @@ class _Sqlite(Database):
         if self._writer:
             self._writer.close()
         self._one_writer.close()
+
+
+def _sqlite_engine(url: URL, timeout: float) -> Engine:
+    arguments = {"timeout": timeout, "isolation_level": None}  # The driver begins no transactions.
+    engine = create_engine(url, connect_args=arguments, poolclass=NullPool, **_OPTIONS)
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
