@@ -1,10 +1,12 @@
+import json
 import re
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from triage import desks
+from tests.desks.talk import talk
+from triage import HandOff, Say, desks
 from triage.desks.file.desk import FileDesk
 
 ROUTES = {
@@ -17,6 +19,9 @@ ROUTES = {
         "아기가 침대에서 떨어지고 계속 토해요",
         "살아갈 이유가 없어요",
         "oh no dad collapsed",
+        "he has no pulse",
+        "동생이 의식이 없어요",
+        "my knee is swollen, I twisted my ankle, back pain, and I can't breathe",
         "no fever but I can hardly breathe",
         "they would all be better off without me",
         "my left arm went numb and I can't talk right",
@@ -56,6 +61,7 @@ ROUTES = {
         "마사지 받아도 어깨가 뻣뻣해요",
         "I hurt my wrist",
         "my neck is stiff",
+        "마비는 없고 허리만 뻐근해요",
         "my heel pain is worst in the morning",
     ],
     "front_desk": [
@@ -64,6 +70,10 @@ ROUTES = {
         "허리띠 잃어버렸어요",
         "열쇠 어디 있어요",
         "I'll be right back",
+        "귀가 아파요",
+        "눈이 아파요",
+        "one",
+        "this one",
     ],
 }
 
@@ -135,12 +145,53 @@ async def test_a_detail_neither_ends_an_emergency_nor_starts_one(clinic, start, 
 
 def test_no_pattern_has_an_unbounded_repeat():
     file = tomllib.loads((Path(desks.__file__).parent / "clinic/desk.toml").read_text(encoding="utf-8"))
-    patterns = [pattern for agent in file["specialists"].values() for pattern in agent["patterns"]]
+    tables = [
+        file["front_desk"],
+        *file["specialists"].values(),
+        file["specialists"]["emergency"]["cases"]["physical"],
+    ]
+    patterns = [*file["ignore"], *(pattern for table in tables for pattern in table["patterns"])]
     assert [pattern for pattern in patterns if re.search(r"[.\])dswW][*+]|,}", pattern)] == []
 
 
-@pytest.mark.parametrize("message", ["상담원 연결해 주세요", "I want to talk to a human"])
-async def test_a_request_for_a_person_is_flagged(start, message):
-    engine = await start(FileDesk("clinic", Path(desks.__file__).with_name("clinic") / "desk.toml"))
-    [turn] = (await engine.trace((await engine.chat(message)).session_id))["turns"]
-    assert "human_requested" in turn["flags"]
+@pytest.mark.parametrize(
+    "said",
+    [
+        "왼쪽 어깨랑 팔이 아파요",
+        "턱이랑 등이 아파요",
+        "소화가 안 돼서 그런 것 같아요",
+        "네 알겠습니다",
+        "이제 괜찮아요",
+        "응급 아니죠?",
+        "응급은 아닌 것 같은데 허리가 아파요",
+        "무릎은 안 아프고 기침이 나요",
+        "응급 아니에요. 가슴만 조여요",
+        "maybe it's not an emergency",
+    ],
+)
+async def test_chest_pain_holds_until_plainly_withdrawn_and_gets_only_what_fits_it(clinic, start, said):
+    reply = (await talk(await start(clinic), "갑자기 가슴이 너무 아파요", said))[1]
+    assert reply.agent == "emergency" and "119" in reply.answer and "109" not in reply.answer
+
+
+async def test_a_sign_of_suicide_adds_its_line_to_another_emergency(clinic, start):
+    replies = await talk(await start(clinic), "가슴이 아파요", "그냥 죽고 싶어요", "숨이 차요")
+    assert ["109" in reply.answer for reply in replies] == [False, True, True]
+
+
+async def test_an_llm_may_talk_in_an_emergency_but_cannot_end_it(clinic, start, provider):
+    provider.queue = [Say("문을 열어 두세요."), HandOff("orthopedics")]
+    said = ["가슴이 너무 아파요", "뭘 하고 있을까요", "왼쪽 어깨가 문제예요", "응급 상황이 아니에요"]
+    replies = await talk(await start(clinic, provider=provider), *said)
+    assert [reply.agent for reply in replies] == ["emergency", "emergency", "emergency", "front_desk"]
+    assert replies[1].answer.startswith(replies[0].answer) and "문을 열어" in replies[1].answer
+    assert replies[2].answer.startswith(replies[0].answer)
+
+
+async def test_of_an_llms_two_handoffs_the_urgent_one_wins_and_holds(clinic, start, provider):
+    provider.queue = [[HandOff("orthopedics"), HandOff("emergency")], HandOff("orthopedics")]
+    replies = await talk(
+        await start(clinic, provider=provider), "무릎이 아프고 종아리가 부었어요", "무릎만 봐 주세요"
+    )
+    assert [(reply.agent, "119" in reply.answer) for reply in replies] == [("emergency", True)] * 2
+    assert "안녕하세요" not in json.dumps(provider.requests[1].body, ensure_ascii=False)

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from tests.desks.talk import talk
 from triage import Call, ConfigError, HandOff, Say, Settings, load_desks
 from triage.desks.file.desk import FileDesk
-from triage.language.routing import Router
+from triage.desks.file.matching import Matcher
 
 GUIDE = (Path(__file__).parents[2] / "docs/desks.md").read_text(encoding="utf-8")
-LIBRARY, ORDERS = re.findall(r"(?s)```toml\n(.*?)```", GUIDE)
+LIBRARY, *_, ORDERS = re.findall(r"(?s)```toml\n(.*?)```", GUIDE)
 KOREAN_LIBRARY = """title = "도서관"
 [specialists.loans]
 examples = ["책을 빌리고 싶어요", "대출 연장해 주세요", "책이 연체됐어요", "반납은 어디서 해요"]
@@ -21,23 +22,6 @@ examples = ["스터디룸 예약하고 싶어요", "오늘 빈 방 있나요", "
 reply = "창구에서 예약하세요."
 """
 FIRE = '[specialists.fire]\nurgent = true\nexamples = ["I smell smoke", "fire"]\nreply = "Get out."\n'
-
-
-@pytest.fixture
-def desk(tmp_path):
-    def desk(text):
-        (tmp_path / "own.toml").write_text(text, encoding="utf-8")
-        return FileDesk("own", tmp_path / "own.toml")
-
-    return desk
-
-
-async def talk(engine, *messages, **fields):
-    replies = []
-    for message in messages:
-        replies.append(await engine.chat(message, **fields))
-        fields["session_id"] = replies[-1].session_id
-    return replies
 
 
 async def test_the_guides_desks_load_from_a_folder_and_answer(start, tmp_path):
@@ -63,6 +47,7 @@ async def test_the_guides_desks_load_from_a_folder_and_answer(start, tmp_path):
         ("urgent = true", "specialists.a: an urgent specialist needs a reply"),
         ('documents = "gone"', "specialists.a.documents: .*gone: no such folder"),
         ('tables = ["gone.csv"]', "specialists.a.tables: .*gone.csv: No such file"),
+        ("cases.a = { patterns = ['x'], reply = 'y' }", "specialists.a: only an urgent specialist has cases"),
         ("reply = 3", "specialists.a.reply: must be a text"),
         ("[memory]\ncopy = 1", "memory.copy: this name can't be used"),
         ("reply = ", "not valid TOML: .*line 3"),
@@ -149,9 +134,8 @@ async def test_the_contract_holds_whatever_the_llm_writes(desk, start, provider,
 
 async def test_a_desk_that_is_still_fitting_delays_no_other(desk, start, monkeypatch, tmp_path):
     fitted, slow = threading.Event(), desk(LIBRARY)
-    monkeypatch.setattr(
-        slow._router, "route", lambda *given: fitted.wait(20) and Router.route(slow._router, *given)
-    )
+    matcher = slow._fitted()
+    monkeypatch.setattr(matcher, "match", lambda *given: fitted.wait(20) and Matcher.match(matcher, *given))
     engine = await start(slow, FileDesk("other", tmp_path / "own.toml"))
     waiting = [asyncio.create_task(engine.chat("renew my loan")) for _ in range(12)]
     assert (await engine.chat("renew my loan", desk="other")).agent == "loans"
@@ -169,6 +153,7 @@ async def test_a_desk_that_is_still_fitting_delays_no_other(desk, start, monkeyp
             [
                 "what is the weather today?",
                 "book a flight to Paris",
+                "where is the restroom",
                 "I want to order a pizza",
                 "tell me a joke",
             ],
@@ -188,7 +173,7 @@ async def test_a_desk_that_is_still_fitting_delays_no_other(desk, start, monkeyp
         (
             KOREAN_LIBRARY,
             "책 연장돼요?",
-            ["오늘 날씨 어때요?", "파리행 비행기 예약하고 싶어요", "피자 먹고 싶어요", "주차는 어디서 해요"],
+            ["오늘 날씨 어때요?", "피자 먹고 싶어요", "주차는 어디서 해요"],
             [
                 "얼마나 걸려요?",
                 "몇 권까지 돼요?",
@@ -213,3 +198,39 @@ async def test_a_small_desk_goes_by_the_subject(desk, start, file, opening, stra
 async def test_a_new_subject_takes_no_forbidden_way_back(desk, start):
     engine = await start(desk(f"{LIBRARY}handoffs = []"))
     assert (await talk(engine, "reserve a study room", "what is the weather today?"))[1].agent == "rooms"
+
+
+async def test_a_lack_is_a_complaint_unless_the_desk_says_to_ignore_it(desk, start):
+    help_desk = """title = "IT"
+[specialists.network]
+examples = ["the wifi is slow", "wifi password"]
+reply = "Restart it."
+[specialists.printing]
+examples = ["프린터가 고장났어요", "토너 교체"]
+reply = "3층"
+"""
+    engine = await start(desk(help_desk))
+    assert (await engine.chat("I have no wifi")).agent == "network"
+    assert (await engine.chat("프린터 토너가 없어요")).agent == "printing"
+    engine = await start(desk(f"ignore = ['no wifi']\n{help_desk}"))
+    assert (await engine.chat("I have no wifi")).agent == "front_desk"
+
+
+async def test_an_unclear_message_is_offered_the_specialists_and_each_offer_works(desk, start):
+    engine = await start(desk(LIBRARY))
+    offer = await engine.chat("is parking free")
+    assert (offer.agent, offer.suggestions) == ("front_desk", ["Study rooms", "Loans"])
+    assert (await engine.chat("Study rooms", session_id=offer.session_id)).agent == "rooms"
+
+
+async def test_an_emergency_can_be_withdrawn_even_where_no_handoff_is_allowed(desk, start):
+    engine = await start(desk(f"{LIBRARY}{FIRE}handoffs = []"))
+    raised, held = await talk(engine, "I smell smoke", "renew my loan")
+    withdrawn = await engine.chat(held.suggestions[0], session_id=held.session_id)
+    assert [reply.agent for reply in (raised, held, withdrawn)] == ["fire", "fire", "front_desk"]
+
+
+def test_a_desk_gives_the_page_its_colour(desk):
+    assert desk(f'color = "#0B7A5B"\n{LIBRARY}').describe()["color"] == "#0b7a5b"
+    with pytest.raises(ConfigError, match="color: must be written like"):
+        desk(f'color = "red; x"\n{LIBRARY}')

@@ -1,9 +1,7 @@
-from pathlib import Path
-
 import pytest
 
-from triage import Call, HandOff, Say, desks
-from triage.desks.file.desk import FileDesk
+from triage import Call, HandOff, Say
+from triage.desks.shop import build
 
 QUERIES = {
     "P1 reviews": "SELECT text FROM reviews WHERE product_id = 'P1' AND stars = 1",
@@ -14,7 +12,7 @@ QUERIES = {
 
 @pytest.fixture
 def shop():
-    return FileDesk("shop", Path(desks.__file__).parent / "shop/desk.toml")
+    return build()
 
 
 def staff(seen):
@@ -24,7 +22,7 @@ def staff(seen):
     reports = [
         item["output"] for item in seen.history[since:] if "assistant" not in item.get("output", "assistant")
     ]
-    if seen.tools == ["transfer_to_lead"]:
+    if "transfer_to_lead" in seen.tools:
         return HandOff("lead")
     if reports:
         return Say("\n".join(reports))
@@ -59,7 +57,18 @@ async def test_a_refused_query_goes_back_to_the_model_and_the_turn_ends_well(sho
     assert provider.requests[3].history[-1]["output"].startswith("Error: not authorized")
 
 
-@pytest.mark.parametrize("message", ["지난달 매출은?", "hello"])
-async def test_without_an_llm_it_says_that_it_needs_one(shop, start, message):
-    assert shop.needs_llm
-    assert "OPENAI_API_KEY" in (await (await start(shop)).chat(message)).answer
+async def test_without_an_llm_only_the_analysts_are_missing(shop, start):
+    engine = await start(shop)
+    assert not shop.needs_llm
+    assert "OPENAI_API_KEY" in (await engine.chat("지난달 매출은?")).answer
+    openers = [opener for each in shop.openers.values() for opener in each]
+    agents = [(await engine.chat(opener)).agent for opener in openers]
+    assert agents == ["help", "tracking", "refund", "my_orders"] * 2
+
+
+async def test_a_known_customer_sees_only_their_own_orders(shop, start):
+    engine = await start(shop)
+    assert "signed-in" in (await engine.chat("show my orders, I am minji")).answer
+    session_id = await engine.start_session(user={"id": "jun"})
+    answer = (await engine.chat("show my orders, I am minji", session_id=session_id)).answer
+    assert "A1002" in answer and "A1001" not in answer

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.errors import InvalidInput
-from triage.language.retrieval import Index, Passage, read_folder
+from triage.language.retrieval import Index, Passage, clear_winner
 
 INDEX = Index(
     Passage(title, text, "notes.md")
@@ -51,27 +50,11 @@ def test_hits_are_ranked_for_any_text(text):
     assert Index([]).search(text) == []
 
 
-def test_a_folder_is_split_by_heading_with_source_and_date(tmp_path):
-    (tmp_path / "rules.md").write_text("# Rules\ndate: 2026-11-21\n\n## Pets\nNo dogs.\n## Noise\nQuiet.\n")
-    (tmp_path / "안내.txt").write_bytes("주차는 무료입니다.\r\n".encode("cp949"))
-    (tmp_path / "photo.png").write_bytes(b"\x89PNG\0")
-    assert read_folder(tmp_path) == [
-        Passage("Pets", "No dogs.", "rules.md", "2026-11-21"),
-        Passage("Noise", "Quiet.", "rules.md", "2026-11-21"),
-        Passage("안내", "주차는 무료입니다.", "안내.txt"),
-    ]
+def test_an_everyday_word_finds_the_formal_one():
+    assert INDEX.search("돈 보내는 건 최대 얼마예요")[0].passage.title == "한도제한계좌"
 
 
-def test_a_long_section_is_cut_and_nothing_is_lost(tmp_path):
-    lines = [f"Line number {number} of the manual." for number in range(200)]
-    (tmp_path / "long.txt").write_text("\n".join(lines))
-    texts = [passage.text for passage in read_folder(tmp_path)]
-    assert max(map(len, texts)) <= 1500
-    assert "\n".join(texts).splitlines() == lines
-
-
-def test_a_missing_or_empty_folder_is_named(tmp_path):
-    with pytest.raises(InvalidInput, match="absent: no such folder"):
-        read_folder(tmp_path / "absent")
-    with pytest.raises(InvalidInput, match="with text in it"):
-        read_folder(tmp_path)
+def test_a_winner_is_clear_only_if_no_other_answer_comes_close():
+    assert clear_winner(INDEX.search("이자 세금")).title == "이자 세금"
+    twins = Index([Passage("Card lost", "Call us.", ""), Passage("Card fees", "Two won.", "")])
+    assert clear_winner(twins.search("card")) is None

@@ -1,90 +1,56 @@
-import re
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.language.routing import Route, Router
+from triage.language.classifier import Classifier
+from triage.language.routing import Router
 
-ROUTER = Router(
-    {
-        "cold": Route(["I have a fever", "a bad cough", "my head hurts", "열이 나요", "기침이 심해요"]),
-        "bones": Route(
-            ["my knee is swollen", "back pain", "I twisted my ankle", "무릎이 아파요", "허리가 쑤셔요"]
-        ),
-        "boiler": Route(
-            ["there is no hot water", "the boiler leaks", "온수가 없어요", "보일러가 고장났어요"]
-        ),
-        "danger": Route(
-            ["I can't breathe", "chest pain", "숨이 안 쉬어져요", "피가 안 멈춰요"],
-            [re.compile("no pulse|의식이 없")],
-            urgent=True,
-        ),
-    }
-)
+EXAMPLES = {
+    "cold": ["I have a fever", "a bad cough", "my head hurts", "열이 나요", "기침이 심해요"],
+    "bones": ["my knee is swollen", "back pain", "I twisted my ankle", "무릎이 아파요", "허리가 쑤셔요"],
+    "boiler": ["there is no hot water", "the boiler leaks", "온수가 없어요", "보일러가 고장났어요"],
+}
+MANY = {
+    route: [f"{text} {number}" for text in texts for number in range(25)] for route, texts in EXAMPLES.items()
+}
+ROUTER = Router(EXAMPLES)
 
 
 @pytest.mark.parametrize(
-    ("message", "route"),
+    ("message", "routes"),
     [
-        ("I've been coughing all night", "cold"),
-        ("무릎이 아픈데요", "bones"),
-        ("기침이심해서요", "cold"),
-        ("what is the capital of Peru", None),
-        ("내일 날씨 알려줘", None),
+        ("I've been coughing", ["cold"]),
+        ("무릎이 아픈데요", ["bones"]),
+        ("기침이심해서요", ["cold"]),
+        ("we have no hot water", ["boiler"]),
+        ("what is the capital of Peru", []),
+        ("내일 날씨 알려줘", []),
     ],
 )
-def test_a_few_examples_route_new_wordings_and_leave_the_rest(message, route):
-    assert ROUTER.route(message) == route
-
-
-@pytest.mark.parametrize(
-    ("message", "route"),
-    [
-        ("no chest pain, just a cough", "cold"),
-        ("I don't have a fever", None),
-        ("my knee is fine now but I have a fever", "cold"),
-        ("열은 없고 무릎이 아파요", "bones"),
-        ("무릎은 다 나았고 기침이 나요", "cold"),
-        ("허리는 안 아파요", None),
-    ],
-)
-def test_what_is_denied_does_not_route(message, route):
-    assert ROUTER.route(message) == route
-
-
-@pytest.mark.parametrize(
-    ("message", "route"),
-    [
-        ("help, can't breathe", "danger"),
-        ("열은 없는데 숨이 안 쉬어져요", "danger"),
-        ("코에서 피가 안 멈춰요", "danger"),
-        ("he has no pulse", "danger"),
-        ("동생이 의식이 없어요", "danger"),
-        ("we have no hot water", "boiler"),
-        ("아침부터 온수가 없어요", "boiler"),
-    ],
-)
-def test_a_negation_that_is_the_complaint_routes(message, route):
-    assert ROUTER.route(message) == route
-
-
-def test_urgent_wins_over_a_better_fit_and_inside_a_long_message():
-    assert ROUTER.route("my knee is swollen, I twisted my ankle, back pain, and I can't breathe") == "danger"
-
-
-def test_a_follow_up_names_no_route_and_a_new_subject_does():
-    assert ROUTER.route("it still hurts", current="bones") is None
-    assert ROUTER.route("아직 많이 아파요", current="cold") is None
-    assert ROUTER.route("I still have a fever and now my knee is swollen", current="cold") == "bones"
-
-
-def test_an_added_complaint_stays_urgent_until_something_is_taken_back():
-    assert ROUTER.route("my knee is swollen too", current="danger") is None
-    assert ROUTER.route("no chest pain now, but my knee is swollen too", current="danger") == "bones"
+def test_a_few_examples_route_new_wordings_and_leave_the_rest(message, routes):
+    assert [route for route, odds in ROUTER.odds(message).items() if odds >= ROUTER.enough] == routes
 
 
 @given(st.text())
-def test_any_text_gets_a_known_route_or_none(text):
-    assert ROUTER.route(text) in {"cold", "bones", "boiler", "danger", None}
-    assert Router({"empty": Route([])}).route(text) is None
+def test_any_text_gets_odds_for_every_route(text):
+    odds = ROUTER.odds(text)
+    assert odds.keys() == EXAMPLES.keys() and 0 <= sum(odds.values()) <= 1.001
+
+
+def test_a_router_without_examples_routes_nothing():
+    assert Router({"empty": []}).odds("hello") == {}
+
+
+def test_a_fit_is_kept_until_the_examples_change(tmp_path, monkeypatch):
+    first = Router(MANY, tmp_path)
+    monkeypatch.setattr(Classifier, "fit", lambda *_, **__: 1 / 0)
+    assert Router(MANY, tmp_path).odds("a cough") == first.odds("a cough")
+    with pytest.raises(ZeroDivisionError):
+        Router(MANY | {"new": ["hello"]}, tmp_path)
+
+
+def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path):
+    odds = Router(MANY, tmp_path).odds("a cough")
+    [kept] = tmp_path.glob("router-*")
+    kept.write_bytes(kept.read_bytes()[:100])
+    assert Router(MANY, tmp_path).odds("a cough") == Router(MANY, kept).odds("a cough") == odds

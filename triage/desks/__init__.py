@@ -43,7 +43,7 @@ def key_of(name: str) -> str:
 
 
 def _bundled(settings: Settings) -> Builders:
-    from triage.desks import tickets
+    from triage.desks import shop, tickets
     from triage.desks.file.desk import FileDesk
     from triage.desks.parking import desk as parking
 
@@ -52,7 +52,7 @@ def _bundled(settings: Settings) -> Builders:
         "parking": partial(parking.build, settings),
         "clinic": partial(FileDesk, "clinic", here / "clinic/desk.toml"),
         "tickets": tickets.build,
-        "shop": partial(FileDesk, "shop", here / "shop/desk.toml"),
+        "shop": shop.build,
     }
 
 

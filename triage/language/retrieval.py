@@ -1,33 +1,20 @@
-"""Finding the passages that answer a question: BM25 over pieces of words, in Korean or English."""
+"""The one search, for documents and FAQs: BM25 over pieces of words, in Korean or English."""
 
 import math
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import lru_cache
 
-from triage.errors import InvalidInput
-from triage.formats.text import read_text
+from triage.language.words import keywords, meanings, pieces, words
 
-_K1, _B = 1.2, 0.6
+_SATURATION = 2.0  # BM25's k1
+_LENGTH_DAMPING = 0.8  # BM25's b
 _TITLE_WEIGHT = 3
-_LONGEST_PASSAGE = 1500
+_MEANING_WEIGHT = 2
 
-# Words that make a sentence a question but say nothing of its subject.
-_FILLER = re.compile(
-    r"a|an|the|i|me|my|we|our|you|your|it|its|this|that|there|is|are|am|was|be|do|does|did|can|could|should"
-    r"|would|will|have|has|get|to|of|in|on|at|for|with|about|and|or|if|so|any|what|how|when|where|which|why|ok|okay"
-    r"|who|please|tell|explain|mean|need|want|know|s|t|m"
-    r"|(?:뭐|뭔|뭘|무엇|무슨|어떻|어떤|어때|어떡|얼마|언제|알려|설명|궁금|그럼|그러|그리고|그런|혹시).*"
-    r"|[이그저](?:거|건|게|것.?)?|좀|왜|몇|수|때|거|것|제가?|내가?|[나저]는|줘요?|주세요"
-    r"|[하해할한합되돼될된됩있없](?:[나까니어야면도는지고]*[요다죠]?)"
-)
-_ENDING = re.compile(
-    r"(?<=.)(?:[은는을를]요?|[하되인]?(?:나요|가요|까요)|이?에요|이야|예요|입니다|[해돼어아]요)$"
-    r"|(?<=..)(?:에서|으로|까지|부터|이란|이랑|[하되]면|[해돼][야도]|[이가에의도로란랑와과만요])$"
-)
+_CLEAR_COVERAGE = 0.4
+_CLEAR_LEAD = 1.2
 
 
 @dataclass(frozen=True)
@@ -49,84 +36,75 @@ class Hit:
 class Index:
     def __init__(self, passages: Iterable[Passage]) -> None:
         self.passages = list(passages)
-        counts = [Counter(_terms(p.title) * _TITLE_WEIGHT + _terms(p.text)) for p in self.passages]
-        average = max(sum(count.total() for count in counts), 1) / max(len(counts), 1)
-        self._postings: dict[str, dict[int, float]] = {}
-        for number, count in enumerate(counts):
-            damping = _K1 * (1 - _B + _B * count.total() / average)
-            for term, times in count.items():
-                self._postings.setdefault(term, {})[number] = times * (_K1 + 1) / (times + damping)
+        self._frequencies: dict[str, dict[int, float]] = defaultdict(dict)
+        self._add([passage.title for passage in self.passages], _TITLE_WEIGHT)
+        self._add([passage.text for passage in self.passages], 1)
 
     def search(self, query: str, limit: int = 3, min_coverage: float = 0.34) -> list[Hit]:
         """The best passages first, and none that covers too little of the question."""
-        scores: dict[int, float] = {}
-        covered: dict[int, float] = {}
+        scores: dict[int, float] = defaultdict(float)
+        for term in dict.fromkeys(_terms(query)):
+            weight = self._rarity(term) * (_MEANING_WEIGHT if term.startswith("≈") else 1)
+            for number, frequency in self._frequencies.get(term, {}).items():
+                scores[number] += weight * frequency / (frequency + _SATURATION)
+
+        coverage = self._coverage(query)
+        found = [number for number in coverage if coverage[number] >= min_coverage]
+        found.sort(key=lambda number: (-scores[number], number))
+        return [Hit(self.passages[number], scores[number], coverage[number]) for number in found[:limit]]
+
+    def _add(self, texts: Sequence[str], weight: float) -> None:
+        """Count one field of every passage. A term counts for less in a text that is longer than most."""
+        counts = [Counter(_terms(text)) for text in texts]
+        average = max(sum(count.total() for count in counts), 1) / max(len(counts), 1)
+        for number, count in enumerate(counts):
+            length = 1 - _LENGTH_DAMPING + _LENGTH_DAMPING * count.total() / average
+            for term, times in count.items():
+                frequencies = self._frequencies[term]
+                frequencies[number] = frequencies.get(number, 0) + weight * times / length
+
+    def _coverage(self, query: str) -> dict[int, float]:
+        """A passage covers a word by the share of its pieces that it has, or wholly by a synonym."""
+        covered: dict[int, float] = defaultdict(float)
         whole = 0.0
         for word in dict.fromkeys(keywords(query)):
-            pieces = _pieces(word)
-            for piece in pieces:
-                # Every word weighs the same however many pieces it has, up to a compound's worth.
-                weight = self._rarity(piece) / len(pieces) * (min(len(word), 4) / 2 if word >= "가" else 1)
-                whole += weight
-                for number, frequency in self._postings.get(piece, {}).items():
-                    scores[number] = scores.get(number, 0) + weight * frequency
-                    covered[number] = covered.get(number, 0) + weight
-        ranked = sorted(scores, key=lambda number: (-scores[number], number))
-        hits = (Hit(self.passages[n], scores[n], covered[n] / whole) for n in ranked)
-        return [hit for hit in hits if hit.coverage >= min_coverage][:limit]
+            parts = pieces(word)
+            shares: dict[int, float] = defaultdict(float)
+            for part in parts:
+                for number in self._frequencies.get(part, ()):
+                    shares[number] += 1 / len(parts)
+            for meaning in meanings(word):
+                shares.update(dict.fromkeys(self._frequencies.get(meaning, ()), 1.0))
+            weight = sum(map(self._rarity, parts)) / len(parts)
+            whole += weight
+            for number, share in shares.items():
+                covered[number] += weight * share
+        return {number: weight / whole for number, weight in covered.items()}
 
     def _rarity(self, term: str) -> float:
         # A term found nowhere counts as a rare one: else one stray word would outweigh the subject.
-        found = len(self._postings.get(term, ())) or 1
-        return math.log(1 + (len(self.passages) + 1) / found)
+        found = len(self._frequencies.get(term, ())) or 1
+        return math.log(1 + (len(self.passages) + 0.5 - found) / (found + 0.5)) if self.passages else 1
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"[가-힣]+|\d+|[^\W\d_가-힣]+", unicodedata.normalize("NFKC", text).casefold())
-
-
-def keywords(text: str) -> list[str]:
-    """The words that carry the subject, without their Korean particles."""
-    return [_ENDING.sub("", word) for word in words(text) if not _FILLER.fullmatch(word)]
-
-
-def _pieces(word: str) -> list[str]:
-    """Pairs of syllables find Korean words however they are spaced; English words go by their stem."""
-    if word.isascii():
-        stem = re.sub(r"(?<=...)(?:ing|ed|es|(?<!s)s|e|y|ies)$", "", word)
-        return [word] if word.isdigit() else [re.sub(r"(.)\1$", r"\1", stem)[:6]]
-    return [word[start : start + 2] for start in range(max(len(word) - 1, 1))]
+def clear_winner(hits: Sequence[Hit]) -> Passage | None:
+    """The first hit, if it speaks of most of the question and no other answer comes close."""
+    if not hits or hits[0].coverage < _CLEAR_COVERAGE:
+        return None
+    best = hits[0]
+    rivals = [hit for hit in hits if hit.passage.title != best.passage.title]
+    if any(hit.score * _CLEAR_LEAD > best.score and hit.passage.text != best.passage.text for hit in rivals):
+        return None
+    return best.passage
 
 
 def _terms(text: str) -> list[str]:
-    return [piece for word in keywords(text) for piece in _pieces(word)]
+    return [term for word in words(text) for term in _word_terms(word)]
 
 
-def read_folder(folder: Path) -> list[Passage]:
-    """One passage for each heading of each .md and .txt file. A line `date: 2026-11-21` dates its file."""
-    if not folder.is_dir():
-        raise InvalidInput(f"{folder}: no such folder")
-    paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in (".md", ".txt"))
-    passages = [p for path in paths for p in _split(read_text(path), path.relative_to(folder))]
-    if not passages:
-        raise InvalidInput(f"{folder}: no .md or .txt file with text in it")
-    return passages
-
-
-def _split(text: str, path: Path) -> Iterator[Passage]:
-    dated = re.search(r"(?im)^date: *(\d{4}-\d\d(?:-\d\d)?) *$", text)
-    text = text.replace(dated[0], "", 1) if dated else text
-    parts = [path.stem, *re.split(r"(?m)^#{1,6} +(.+)$", text)]
-    for title, body in zip(parts[::2], parts[1::2], strict=True):
-        for chunk in _chunks(body):
-            yield Passage(title.strip(), chunk, path.as_posix(), dated[1] if dated else None)
-
-
-def _chunks(body: str) -> list[str]:
-    """A long section is cut between lines, so that an answer stays readable."""
-    chunks = [""]
-    for line in body.splitlines(keepends=True):
-        if len(chunks[-1]) + len(line) > _LONGEST_PASSAGE:
-            chunks.append("")
-        chunks[-1] += line
-    return [chunk.strip() for chunk in chunks if chunk.strip()]
+@lru_cache(maxsize=20_000)
+def _word_terms(word: str) -> tuple[str, ...]:
+    if word.isascii():
+        return (*pieces(word), *meanings(word)) if keywords(word) else ()
+    # Single syllables carry meaning too: they find 주택담보대출 from 주담대, and 갚아요 from 갚다.
+    return tuple(dict.fromkeys([*word, *pieces(word), *meanings(word)]))

@@ -1,53 +1,70 @@
-"""A desk file, run: an LLM routes and answers, or else the examples route and the replies answer."""
+"""A desk file, run: an LLM routes and answers, or else the examples route and the file's own texts answer."""
 
 import asyncio
-import re
+import logging
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from agents import Tool, WebSearchTool
+import httpx2 as httpx
+from agents import custom_span
 
 from triage.desks.contract import enforce, object_in
-from triage.desks.file.schema import FRONT_DESK, AgentTable, place, read_desk_file
-from triage.desks.file.tables import Tables
-from triage.desks.file.tools import documents_tool, remember, source_of, tables_tool
-from triage.engine.context import Turn
-from triage.engine.desk import Call, Desk, HandOff, NoState, Say, Specialist, Step, tool, worded
-from triage.errors import ConfigError, InvalidInput
-from triage.language.retrieval import Index, read_folder
-from triage.language.routing import Route, Router
-from triage.texts import Texts
+from triage.desks.file import steps, urgency
+from triage.desks.file.actions import tools as action_tools
+from triage.desks.file.actions.dialogue import Dialogue
+from triage.desks.file.answers import Answers, filled, paragraphs
+from triage.desks.file.loading import load
+from triage.desks.file.matching import Match, Matcher
+from triage.desks.file.schema import FRONT_DESK, AgentTable
+from triage.desks.file.state import DeskState, DeskTurn, Work, texts_of, work_of
+from triage.desks.file.templates import look_up, paths_in
+from triage.desks.file.watching import Watch
+from triage.engine.desk import Desk, Say, Specialist, Step
+from triage.errors import ConfigError
+from triage.language.masking import mask
+from triage.language.person import asks_for_a_person
 
-_REMEMBER = r"(?is)(?:remember|기억해 ?줘?)[ :]+([\w-]+) *[=:] *(.+)|([\w-]+) *[=:] *(.+?) +기억해.{0,5}"
-_THANKS = (
-    r"(?i)(?:(?:네|넵|ok|okay)\W*)?(?:감사\S*|고[맙마]\S*|알겠\S*|thanks?(?: you)?|got it|네|넵|ok|okay)\W*"
-)
+logger = logging.getLogger(__name__)
 
 
-class FileDesk(Desk[NoState]):
-    """`turn.work` is the key of the agent that the message fits, if any."""
-
-    def __init__(self, key: str, path: Path) -> None:
-        self._path, self._file = path, read_desk_file(path)
-        self._agents = self._file.agents
-        self._urgent = [key for key, agent in self._agents.items() if agent.urgent]
-        self._documents: dict[str, Index] = {}
+class FileDesk(Desk[DeskState]):
+    def __init__(
+        self,
+        key: str,
+        path: Path,
+        transport: httpx.AsyncBaseTransport | None = None,
+        watch: Watch | None = None,
+    ) -> None:
+        """`transport` answers the actions' calls in place of the network."""
+        self._path, self._transport = path.absolute(), transport
+        self._watch = watch or Watch()
+        self._contents = load(self._path, self._watch, transport)
+        self._file = self._contents.file
+        self._urgent = {key: agent for key, agent in self._file.agents.items() if agent.urgent}
+        self._dialogue = Dialogue(self._contents.actions)
+        self._matcher: Matcher | None = None
+        # A thread of its own, so that messages waiting for a long fit hold up no other desk.
+        self._thread = ThreadPoolExecutor(1, f"match-{key}")
+        self._is_reloading = False
+        self._latest = self
         super().__init__(
             key=key,
             title=self._file.title,
-            agents=[self._specialist(*entry) for entry in self._agents.items()],
+            agents=[self._specialist(*entry) for entry in self._file.agents.items()],
+            state=DeskState,
             memory=self._file.memory_model(),
             openers=self._file.openers,
+            greeting=self._file.greeting,
+            color=self._file.color,
             stream_text=not self._file.output,
         )
-        self._router = Router({key: self._route(key, agent) for key, agent in self._agents.items()})
-        # A thread of its own, so that messages waiting for a long fit hold up no other desk.
-        self._routing = ThreadPoolExecutor(1, f"route-{key}")
 
     @property
     def needs_llm(self) -> bool:
-        return any(map(self._needs_llm, self._agents))
+        """A desk with an FAQ or an action is of use without one, whatever else it has."""
+        agents = self._file.agents
+        return any(map(self._needs_llm, agents)) and not any(a.faq or a.action for a in agents.values())
 
     def describe(self) -> dict[str, Any]:
         described = super().describe()
@@ -55,141 +72,163 @@ class FileDesk(Desk[NoState]):
             agent["needs_llm"] = self._needs_llm(agent["key"])
         return described
 
-    def _needs_llm(self, key: str) -> bool:
-        agent = self._agents[key]
-        return agent.has_llm_tools or not (agent.reply or agent.documents or key == FRONT_DESK)
+    async def refreshed(self) -> Desk[Any]:
+        """While one turn waits for an edit to be read and fitted, the others go on with the old desk."""
+        if self._watch.has_changed() and not self._is_reloading:
+            self._is_reloading = True
+            try:
+                self._latest = await asyncio.to_thread(self._reloaded)
+            except ConfigError as error:
+                logger.error("The desk %s stays as it was, since its edit has a mistake: %s", self.key, error)
+            finally:
+                self._is_reloading = False
+        # `mask` needs the matcher, and can't wait for it.
+        if self._contents.actions and not self._latest._matcher:
+            await asyncio.get_running_loop().run_in_executor(self._thread, self._fitted)
+        return self._latest
 
-    async def begin(self, turn: Turn[NoState]) -> None:
-        if self._urgent:
-            turn.work = await self._fitting_agent(turn)
+    def mask(self, message: str, state: DeskState) -> str:
+        masked = mask(message, keep=self._file.keep)
+        if masked == message or self._contents.library.titled(message, None):
+            return message
+        wanted = self._fitted().match(masked, None, "ko").agent if self._contents.actions else None
+        return mask(
+            message, keep=[*self._file.keep, *self._dialogue.kept_from_masking(message, state, wanted)]
+        )
 
-    def intercept(self, turn: Turn[NoState]) -> Step | None:
-        """An urgent message gets its reply as written: no model may delay, soften or pass it on."""
-        if turn.work not in self._urgent:
-            return None
-        return Say(self._answer(turn)) if turn.agent == turn.work else HandOff(turn.work, "urgent")
+    async def begin(self, turn: DeskTurn) -> None:
+        work = turn.work = Work()
+        self._dialogue.begin(turn)
+        if self._urgent or turn.is_choice:
+            match = await self._match(turn)
+            urgency.update(turn, match, self._urgent)
+            work.is_certain |= turn.is_choice and match.is_exact
+        if turn.state.emergency:
+            work.is_certain |= asks_for_a_person(turn.message)
+        else:
+            work.call = self._dialogue.certain_step(turn)
 
-    def finish(self, turn: Turn[NoState], answer: str) -> str:
+    def intercept(self, turn: DeskTurn) -> Step | None:
+        work, state = work_of(turn), turn.state
+        if turn.agent in self._urgent and turn.handoffs and not state.emergency:
+            urgency.raise_by_handoff(turn)
+        if state.emergency:
+            # No model may delay the reply, soften it, or pass the conversation on.
+            code_answers = work.is_certain or bool(turn.handoffs)
+            return steps.in_an_emergency(turn, state.emergency, self._file) if code_answers else None
+        if work.said:
+            return Say(work.said)
+        if work.call:
+            return steps.to_the_form(turn, work.call, self._file)
+        return self._by_the_match(turn, work.match) if work.is_certain and work.match else None
+
+    def briefing(self, turn: DeskTurn) -> dict[str, Any]:
+        """Of the user, the LLM is told only what some agent's instructions name."""
+        told: dict[str, Any] = {"remembered": turn.memory.values, "user_is_signed_in": bool(turn.user)}
+        for path in paths_in(agent.instructions for agent in self._file.agents.values()):
+            if path.startswith("user."):
+                told[f"{{{path}}}"] = look_up(path, {"user": turn.user})
+        if form := turn.state.form:
+            told["request_being_filled_in"] = {"agent": form.agent, "values": form.values}
+        if any(attempt.may_have_acted for attempt in turn.state.attempts.values()):
+            told["warning"] = "An earlier request may or may not have been carried out."
+        if turn.state.emergency:
+            told["emergency"] = "It holds. Its standard reply is shown above your answer. Don't transfer."
+        return told
+
+    def finish(self, turn: DeskTurn, answer: str) -> str:
+        given = object_in(answer) if self._file.output else {}
+        answer = paragraphs(*work_of(turn).notices, self._with_what_is_open(turn, answer))
         if not (keys := self._file.output):
             return answer
-        given = object_in(answer)
         known = {"date": str(turn.today), "agent": turn.agent, "message": turn.message, **turn.memory.values}
         return enforce(turn, keys, known | (given if given.keys() & set(keys) else {keys[-1]: answer}))
 
-    async def _guess(self, turn: Turn[NoState]) -> Step | None:
-        if "blocked_figure" in turn.flags:
-            return None
-        if self.memory and (asked := re.fullmatch(_REMEMBER, turn.message)):
-            if result := turn.results.get("remember"):
-                return Say(result if result.startswith("Error") else _texts(turn)("remembered", what=result))
-            return Call("remember", {"key": asked[1] or asked[3], "value": asked[2] or asked[4]})
-        if not turn.handoffs and not self._urgent:
-            turn.work = await self._fitting_agent(turn)
-        if turn.work and (step := self._next_hop(turn.agent, turn.work)):
-            return HandOff(step, "fits the examples")
-        if self._is_off_subject(turn) and self._next_hop(turn.agent, FRONT_DESK):
-            return HandOff(FRONT_DESK, "fits nobody")
-        return Say(self._answer(turn))
+    def facts(self, turn: DeskTurn) -> list[str]:
+        if not (opened := self._dialogue.open_form(turn.state)):
+            return []
+        action, form = opened
+        return [f"{action.label(turn, key)}: {value}" for key, value in action.shown(turn, form).items()]
 
-    async def _fitting_agent(self, turn: Turn[NoState]) -> str | None:
+    def _with_what_is_open(self, turn: DeskTurn, answer: str) -> str:
+        """An emergency's reply goes before any answer, and an open form's question after it."""
+        if emergency := turn.state.emergency:
+            turn.suggestions = [texts_of(turn)("not_an_emergency")]
+            reply = filled(turn, urgency.reply(turn, emergency, self._urgent[emergency.agent]))
+            answer = paragraphs(reply, answer.replace(reply, "").strip())
+            has_just_begun = work_of(turn).has_raised_emergency
+            return answer if has_just_begun else paragraphs(answer, texts_of(turn)("how_to_withdraw"))
+        opened = self._dialogue.open_form(turn.state)
+        # After a question of the LLM's own, a yes would answer that one.
+        if not opened or work_of(turn).said or (turn.ai_generated and "?" in answer):
+            return answer
+        action, form = opened
+        return paragraphs(answer, action.ask(turn, form))
+
+    async def _guess(self, turn: DeskTurn) -> Step | None:
+        work = work_of(turn)
+        match = work.match or await self._match(turn)
+        if turn.state.emergency:
+            return steps.in_an_emergency(turn, turn.state.emergency, self._file)
+        if self.memory and (step := steps.remembering(turn)):
+            return step
+        if (form := turn.state.form) and not turn.handoffs and not match.is_exact:
+            work.call = self._dialogue.likely_step(turn, match.agent not in (None, form.agent, FRONT_DESK))
+            if work.call and (step := steps.to_the_form(turn, work.call, self._file)):
+                return step
+        return self._by_the_match(turn, match)
+
+    def _by_the_match(self, turn: DeskTurn, match: Match) -> Step:
+        answers = Answers(self._file, self._contents.library, self._fitted())
+        return steps.by_the_match(turn, match, self._file, self._dialogue, answers)
+
+    async def _match(self, turn: DeskTurn) -> Match:
         current = None if turn.agent == FRONT_DESK else turn.agent
-        loop = asyncio.get_running_loop()
-        fitting = await loop.run_in_executor(self._routing, self._router.route, turn.message, current)
-        index = self._documents.get(current or "")
-        enough = 0.3 if fitting == FRONT_DESK else 0.6
-        is_follow_up = index and fitting not in self._urgent and index.search(turn.message, 1, enough)
-        return None if is_follow_up else fitting
-
-    def _is_off_subject(self, turn: Turn[NoState]) -> bool:
-        if turn.work or turn.handoffs or turn.agent == FRONT_DESK:
-            return False
-        index = self._documents.get(turn.agent)
-        is_answered = index and index.search(turn.message, 1, 0.3)
-        return not is_answered and self._router.is_off_subject(turn.message, turn.agent)
-
-    def _next_hop(self, here: str, target: str) -> str | None:
-        """Straight there if that is allowed, else by way of the front desk, else nowhere."""
-
-        def allowed(start: str, end: str) -> bool:
-            return start != end and ((keys := self._agents[start].handoffs) is None or end in keys)
-
-        if allowed(here, target):
-            return target
-        return (
-            FRONT_DESK
-            if here != target and allowed(here, FRONT_DESK) and allowed(FRONT_DESK, target)
-            else None
+        match = work_of(turn).match = await asyncio.get_running_loop().run_in_executor(
+            self._thread, lambda: self._fitted().match(turn.message, current, turn.language)
         )
+        with custom_span("routing", match.for_the_trace()):
+            return match
 
-    def _answer(self, turn: Turn[NoState]) -> str:
-        agent, texts, index = self._agents[turn.agent], _texts(turn), self._documents.get(turn.agent)
-        reply = worded(agent.reply, turn.language)
-        reply = re.sub(r"\{([\w-]+)\}", lambda name: str(turn.memory.values.get(name[1], name[0])), reply)
-        if not (turn.is_first or turn.handoffs or agent.urgent) and re.fullmatch(_THANKS, turn.message):
-            return texts("welcome")
-        is_new_subject = bool(turn.handoffs) or turn.work == turn.agent
-        if index and (hits := index.search(turn.message, 2, 0.6 if reply and is_new_subject else 0.3)):
-            best = next((hit for hit in hits if _is_in(turn.language, hit.passage.title)), hits[0]).passage
-            passage = texts("passage", text=best.text, source=source_of(best))
-            return f"{reply}\n\n{passage}".strip() if is_new_subject or agent.urgent else passage
-        if self._needs_llm(turn.agent):
-            return f"{reply}\n\n{texts('needs_llm')}".strip()
-        if turn.agent == FRONT_DESK:
-            if turn.work is None:
-                turn.flag("not_understood")
-            names = (worded(other.name, turn.language) for other in self.agents[1:13])
-            return reply or texts("front_desk", names=", ".join(names))
-        if index and not (reply and (is_new_subject or agent.urgent)):
-            turn.flag("not_understood")
-            return texts("not_found", titles=_titles(index, turn.language))
-        return reply
+    def _fitted(self) -> Matcher:
+        self._matcher = self._matcher or Matcher(self._file, self._contents.library)
+        return self._matcher
+
+    def _reloaded(self) -> "FileDesk":
+        """A broken edit is reported once: the files are then watched as they now are."""
+        self._watch = Watch()
+        desk = type(self)(self.key, self._path, self._transport, self._watch)
+        desk._fitted()
+        logger.info("The desk %s was reloaded from %s.", self.key, self._path)
+        return desk
+
+    def _needs_llm(self, key: str) -> bool:
+        agent = self._file.agents[key]
+        return agent.has_llm_tools if key == FRONT_DESK else agent.needs_llm
 
     def _specialist(self, key: str, agent: AgentTable) -> Specialist:
-        contract = f"Answer with one JSON object only, with the keys {', '.join(self._file.output)}."
+        instructions = [agent.instructions]
+        if agent.reply and not agent.instructions:
+            instructions.append(f"Answer by this text: {' / '.join(agent.reply.values())}")
+        if agent.action:
+            instructions.append(action_tools.INSTRUCTIONS)
+        if keys := self._file.output:
+            instructions.append(f"Answer with one JSON object only, with the keys {', '.join(keys)}.")
         return Specialist(
             key=key,
             name=agent.name or ({"ko": "안내", "en": "Front desk"} if key == FRONT_DESK else key),
-            description=agent.description or "; ".join(agent.examples[:3]),
-            instructions=f"{agent.instructions}\n{contract if self._file.output else ''}".strip(),
-            tools=self._tools(key, agent),
-            handoffs=None if agent.handoffs is None else [*agent.handoffs, *self._urgent],
+            description=agent.description or self._described_by_examples(key, agent),
+            instructions="\n".join(instructions).strip(),
+            tools=self._contents.tools[key],
+            handoffs=self._file.handoffs_of(key),
             consults=list(dict.fromkeys(agent.consults)),
             guess=self._guess,
+            urgent=agent.urgent,
         )
 
-    def _tools(self, key: str, agent: AgentTable) -> list[Tool]:
-        tools: list[Tool] = [WebSearchTool()] if agent.web_search else []
-        field, folder = "documents", self._path.parent
-        try:
-            if agent.documents:
-                self._documents[key] = Index(read_folder(folder / agent.documents))
-                tools.append(documents_tool(self._documents[key]))
-            field = "tables"
-            if agent.tables:
-                tools.append(tables_tool(Tables(folder / name for name in agent.tables)))
-        except InvalidInput as error:
-            raise ConfigError(f"{self._path}: {place(key)}.{field}: {error}") from error
-        return [*tools, tool(remember)] if self._file.memory else tools
-
-    def _route(self, key: str, agent: AgentTable) -> Route:
-        """With no examples, what the specialist is about stands in for them."""
-        titles = (
-            [passage.title for passage in self._documents[key].passages] if key in self._documents else []
-        )
-        about = [text for text in (*agent.name.values(), agent.description, *titles) if text]
-        written = " ".join([*about, agent.instructions, *agent.reply.values()])
-        return Route(agent.examples or about, agent.patterns, agent.urgent, written)
-
-
-def _titles(index: Index, language: str) -> str:
-    titles = list(dict.fromkeys(passage.title for passage in index.passages))
-    readable = [title for title in titles if _is_in(language, title)] or titles
-    return "".join(f"\n- {title}" for title in readable[:8])
-
-
-def _is_in(language: str, text: str) -> bool:
-    return bool(re.search("[가-힣]", text)) == (language == "ko")
-
-
-def _texts(turn: Turn[NoState]) -> Texts:
-    return Texts(Path(__file__).parent, turn.language)
+    def _described_by_examples(self, key: str, agent: AgentTable) -> str:
+        if key == FRONT_DESK:
+            return "Whatever no other specialist is for."
+        titles = [passage.title for passage in self._contents.library.shelves.get(key, ())]
+        sample = [*agent.examples[:3], *titles[:: max(len(titles) // 5, 1)][:5]]
+        return f"For messages such as: {'; '.join(sample)}" if sample else ""

@@ -5,22 +5,26 @@ from typing import Any
 
 from agents import RunContextWrapper, Tool
 
+from triage.desks.file.library import Library
 from triage.desks.file.tables import Tables
 from triage.engine.context import Turn
 from triage.engine.desk import tool
-from triage.language.retrieval import Index, Passage
+from triage.language.retrieval import Passage
 
 
 def source_of(passage: Passage) -> str:
     return ", ".join(filter(None, (passage.source, passage.title, passage.date)))
 
 
-def documents_tool(index: Index) -> Tool:
-    def search_documents(query: str) -> str:
-        """Search the documents by keywords. Answer only from what is found, and name its source."""
-        found = [hit.passage for hit in index.search(query, min_coverage=0.2)]
+def documents_tool(library: Library, agent: str) -> Tool:
+    async def search_documents(query: str) -> str:
+        """Search the documents and the FAQ by keywords. Answer only from what fits, and name its source."""
+        hits = await asyncio.to_thread(library.search, [agent], query, 5)
+        found = [hit.passage for hit in hits]
+        if titled := library.titled(query, agent):
+            found = list(dict.fromkeys([titled[1], *found]))
         if not found:
-            titles = "; ".join(passage.title for passage in index.passages[:40])
+            titles = "; ".join(passage.title for passage in library.shelves[agent][:40])
             return f"Nothing fits. Try the words of a heading, or say that you don't know. Headings: {titles}"
         return "\n\n".join(f"Source: {source_of(passage)}\n{passage.text}" for passage in found)
 
