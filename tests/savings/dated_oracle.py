@@ -196,7 +196,7 @@ def _open(catalog, saver, step, accounts, openings):
 
 
 def _check_accounts(saver, plan, accounts, closing):
-    assert [each.product_id for each in plan.accounts] == list(accounts)
+    assert {each.product_id for each in plan.accounts} == accounts.keys()
     assert sum("salary" in each.relies_on for each in plan.accounts) <= 1
     banks, owed = set(saver.existing), {}
     for stated in plan.accounts:

@@ -42,3 +42,24 @@ async def test_an_unknown_product_is_404_on_both_routes(http):
             404,
             "unknown_product",
         )
+
+
+async def test_the_ranking_is_by_net_and_takes_blank_parameters_as_not_given(http):
+    query = "amount=30000000&months=&assume=all&payout=&savings_banks=false&limit=5&language=en"
+    ranking = (await http.get(f"/api/parking/ranking?{query}")).json()
+    nets = [row["net"] for row in ranking["products"]]
+    assert nets == sorted(nets, reverse=True)
+    assert (len(nets), ranking["examples"]) == (5, ["months"])
+    assert not any(row["savings_bank"] for row in ranking["products"])
+    assert "Korea Federation of Banks" in ranking["sources"]
+    assert refusal(await http.get("/api/parking/ranking?amount=0")) == (400, "amount_too_small")
+
+
+async def test_a_dated_plan_comes_over_http_and_a_bad_one_names_its_cause(http):
+    body = {"amount": 5_000_000, "months": 3, "held": [{"product_id": "kakao-safe-box", "amount": 5_000_000}]}
+    first = (await http.post("/api/parking/plan", json=body)).json()["starred"]["accounts"][0]
+    assert (first["product_id"], first["held"]) == ("kakao-safe-box", True)
+    assert refusal(await http.post("/api/parking/plan", json=body | {"amount": 1})) == (
+        400,
+        "held_above_amount",
+    )

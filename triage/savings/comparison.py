@@ -7,7 +7,6 @@ from triage.savings import facts, law
 from triage.savings.catalog import Catalog
 from triage.savings.cautions import cautions, interest_of
 from triage.savings.eligibility import Screening, screen
-from triage.savings.interest import earn
 from triage.savings.planner import TIME_LIMIT, Planner
 from triage.savings.plans import (
     Advice,
@@ -21,10 +20,8 @@ from triage.savings.plans import (
 )
 from triage.savings.request import Saver
 from triage.savings.search.problem import Clock
-from triage.savings.starring import WORTH_AN_ACCOUNT, Star, star, with_one_fewer
+from triage.savings.starring import Star, star, with_one_fewer
 from triage.savings.timeline import whole_months
-
-__all__ = ["WORTH_AN_ACCOUNT", "advise", "compare", "net_with_only", "plan"]
 
 _GUESSED = ("current_rate", "last_opened_on", "existing")
 _NEAR_TIE = 5e-4
@@ -58,7 +55,7 @@ def advise(catalog: Catalog, saver: Saver, today: date, clock: Clock, plans: Seq
             **{name: getattr(each, name) for name in Plan.model_fields},
             gain_over_present=each.net - present.net,
             gain_per_extra_account=(each.net - plans[0].net) // extra if extra > 0 else None,
-            net_without_bonuses=net_with_only_these(set(), each, screening),
+            net_without_bonuses=net_with_only(set(), each, screening),
             same_as=None if same_as == each.kind else same_as,
             warnings=tuple(cautions(each, saver, screening, today)),
         )
@@ -92,19 +89,12 @@ def advise(catalog: Catalog, saver: Saver, today: date, clock: Clock, plans: Seq
     )
 
 
-def net_with_only_these(held: Set[str], each: Plan, screening: Screening) -> int:
+def net_with_only(held: Set[str], each: Plan, screening: Screening) -> int:
     """What the same steps earn if, of the facts that they rely on, only these hold."""
     net = each.waiting.net
     for account in each.accounts:
         net += account.net if held >= set(account.relies_on) else interest_of(account, screening, held).net
     return net
-
-
-def net_with_only(held: Set[str], each: Plan, catalog: Catalog, end: date) -> int:
-    earned = (
-        earn(catalog.product(a.product_id), held & set(a.relies_on), a.path, end) for a in each.accounts
-    )
-    return each.waiting.net + sum(interest.net for interest in earned)
 
 
 def _listing_the_star(plans: Sequence[Plan], starred: Star, has_accounts: bool) -> tuple[list[Plan], Star]:

@@ -172,6 +172,8 @@ def _identity(item: object) -> object:
 def _one_period(before: Request, after: Request, stated: Mapping[str, Any]) -> dict[str, Any]:
     if stated.get("months") is not None and "ends_on" not in stated:
         return {"ends_on": None}
+    if before.ends_on and not after.ends_on and "months" not in stated:
+        return {"months": None}  # It only repeated the dates.
     return {}
 
 

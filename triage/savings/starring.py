@@ -34,7 +34,7 @@ def star(planner: Planner, plans: Sequence[Plan], months: float) -> Star:
         best = best.model_copy(update={"kind": "single"})
     tidied = planner.without_small_transfers(best, WORTH_A_TRANSFER)
     if len(tidied.accounts) < len(best.accounts):  # One earned less than its own transfers cost.
-        next_adds = best.net - tidied.net
+        next_adds, listed = best.net - tidied.net, single
     return Star(tidied, listed, next_adds)
 
 

@@ -12,7 +12,7 @@ from triage.savings import facts as fact_ids
 from triage.savings import law, rates
 from triage.savings.catalog import Catalog, Tier
 from triage.savings.cautions import interest_of
-from triage.savings.comparison import advise, net_with_only_these, plan
+from triage.savings.comparison import advise, net_with_only, plan
 from triage.savings.eligibility import screen
 from triage.savings.interest import Interest, earn, earn_flat, flat_account
 from triage.savings.planner import TIME_LIMIT
@@ -45,7 +45,7 @@ class Couple(BaseModel):
 
 def if_only(catalog: Catalog, saver: Saver, today: date, chosen: Plan, facts: Set[str]) -> Outcome:
     """The same steps, if the saver meets no condition but these."""
-    return Outcome(before=chosen.net, net=net_with_only_these(facts, chosen, screen(catalog, saver, today)))
+    return Outcome(before=chosen.net, net=net_with_only(facts, chosen, screen(catalog, saver, today)))
 
 
 def if_rates_fall(catalog: Catalog, saver: Saver, today: date, chosen: Plan, points: Decimal) -> Outcome:

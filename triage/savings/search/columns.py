@@ -48,7 +48,8 @@ def _joined(stretches: Stretches) -> Stretches:
     joined = stretches[:1]
     for rate, width in stretches[1:]:
         before, wide = joined[-1]
-        if abs(rate - before) <= _SAME_RATE * abs(rate) or wide <= UNIT:
+        is_first_crumb = len(joined) == 1 and wide <= UNIT and before >= 0
+        if is_first_crumb or abs(rate - before) <= _SAME_RATE * abs(rate):
             joined[-1] = (before * wide + rate * width) / (wide + width), wide + width
         else:
             joined.append((rate, width))
