@@ -33,7 +33,8 @@ export function drawFrame({ desks, hasLlm }, desk) {
 
 /** A desk's tools are `{key, icon, open}`, where `key` names a text. */
 export function drawTools(tools) {
-  const button = (tool) => h("button.button", { onclick: () => tool.open() }, icon(tool.icon), t(tool.key));
+  const button = (tool) =>
+    h("button.button", { onclick: () => tool.open() }, icon(tool.icon), h("span", t(tool.key)));
   fill(byId("tools"), tools.map(button));
 }
 

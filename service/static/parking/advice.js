@@ -4,7 +4,7 @@ import { h, icon, withWholeDates } from "../dom.js";
 import { worded } from "../messages.js";
 import { prose } from "../prose.js";
 import { t, textIn } from "../texts.js";
-import { planBody, planFigures } from "./plan.js";
+import { lines, planBody, planFigures, warnings } from "./plan.js";
 import { openRanking } from "./ranking.js";
 import { fold } from "./sheet.js";
 import { won } from "./units.js";
@@ -37,6 +37,8 @@ export class Advice {
   }
 }
 
+const movesMoney = (plan) => plan.figures.steps.length > 0;
+
 function markSuperseded(element, isSuperseded) {
   if (element.classList.contains("superseded") === isSuperseded) return;
   element.classList.toggle("superseded", isSuperseded);
@@ -57,8 +59,8 @@ function plans({ view, data, state, language }, conversation) {
   const figuresOf = (key) => data.plans.find((figures) => figures.kind === key) ?? data.starred;
   const all = Object.entries(view.plans).map(([key, words]) => ({ ...words, key, figures: figuresOf(key) }));
   const recommended = all.find((plan) => plan.key === view.recommended);
-  const leading = recommended.steps.length > 0 ? recommended : null;
-  const others = all.filter((plan) => plan !== recommended && !plan.same_as && plan.steps.length > 0);
+  const leading = movesMoney(recommended) ? recommended : null;
+  const others = all.filter((plan) => plan !== recommended && !plan.same_as && movesMoney(plan));
   const twins = all.filter((plan) => plan.same_as && plan !== recommended);
   const twin = (plan) =>
     h("p", say("plan.same", { plan: plan.title, other: view.plans[plan.same_as].title }));
@@ -77,32 +79,20 @@ function plans({ view, data, state, language }, conversation) {
   );
 }
 
-/** Without a plan, the advice is to stay. */
+/** Without a plan, the advice is to stay, and its reasons are all there is to show. */
 function leadingCard(plan, context) {
   const { say, view, data, language } = context;
-  const badge = h("span.badge", say("plan.recommended"));
-  const reasons = h(
-    "ul.lines",
-    view.reasons.map((line) => h("li", line)),
-  );
-  const unsure =
-    view.unsure.length > 0 &&
-    h(
-      "ul.lines.unsure",
-      view.unsure.map((line) => h("li", line)),
-    );
+  const net = won((plan?.figures ?? data.present).net, language);
+  const why = [h("p.recommendation", view.recommendation), lines([...view.reasons, ...view.unsure])];
+  const nextStep = view.next_step && h("div.next-step", h("h3", say("plan.next")), h("p", withWholeDates(view.next_step)));
   return h(
     "section.card",
     h("p.request", h("strong", view.heading), " ", h("span", view.period)),
-    h("h2", plan?.title ?? say("plan.stay"), badge),
-    h("p.net", h("small", say("plan.net")), " ", h("b", won((plan?.figures ?? data.present).net, language))),
-    plan && planFigures(plan, context),
-    h("p.recommendation", view.recommendation),
-    plan &&
-      view.next_step &&
-      h("div.next-step", h("h3", say("plan.next")), h("p", withWholeDates(view.next_step))),
-    plan && planBody(plan, context),
-    (view.reasons.length > 0 || unsure) && fold(say("plan.why"), [reasons, unsure]),
+    h("h2", plan?.title ?? say("plan.stay"), h("span.badge", say("plan.recommended"))),
+    h("p.net", h("small", say("plan.net")), " ", h("b", net)),
+    plan
+      ? [planFigures(plan, context), nextStep, planBody(plan, context), fold(say("plan.why"), why)]
+      : [h("div.why", why), warnings(view.plans[view.recommended], say)],
   );
 }
 

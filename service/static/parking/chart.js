@@ -49,7 +49,7 @@ export function balanceChart(plan, { say, data, language }) {
   const axis = h("p.axis", h("span", first), h("span", last));
   return h(
     "div.chart",
-    h("p.axis", spokenWon(most, language)),
+    h("p.axis", h("span", spokenWon(most, language)), h("span", say("chart.hint"))),
     h("div.plot", drawing, slider),
     axis,
     title,

@@ -158,6 +158,7 @@ export default {
   "plan.same": "{plan} is the same as {other}.",
   "plan.superseded": "Superseded",
   "chart.day": "The day to read",
+  "chart.hint": "Tap to pick a day",
   "chart.present": "Present account",
 
   questions: "Questions",

@@ -157,6 +157,7 @@ export default {
   "plan.same": "{plan}: {other} 플랜과 같아요.",
   "plan.superseded": "지난 플랜",
   "chart.day": "잔액을 볼 날짜",
+  "chart.hint": "눌러서 날짜를 골라 보세요",
   "chart.present": "지금 통장",
 
   questions: "자주 묻는 질문",

@@ -8,9 +8,7 @@ import { balanceChart } from "./chart.js";
 import { fold } from "./sheet.js";
 import { day, today, won } from "./units.js";
 
-const WARNINGS_IN_SIGHT = 2;
-
-const lines = (texts) =>
+export const lines = (texts) =>
   h(
     "ul.lines",
     texts.map((text) => h("li", text)),
@@ -37,7 +35,7 @@ export function planBody(plan, context) {
       plan.left && h("li", h("small", plan.left)),
     ),
     plan.conditions.length > 0 && conditions(plan.conditions, say),
-    plan.warnings.length > 0 && warnings(plan.warnings, say),
+    warnings(plan, say),
     plan.steps.length > 0 && fold(say("plan.steps"), steps(plan, context)),
     plan.accounts.length > 0 && fold(say("plan.chart"), balanceChart(plan, context)),
     fold(say("plan.calculation"), h("ul.calculation", sums), { open: context.isDetailed }),
@@ -65,12 +63,15 @@ function conditions(texts, say) {
   );
 }
 
-function warnings(texts, say) {
-  const rest = texts.slice(WARNINGS_IN_SIGHT);
+/** No serious warning is ever folded. */
+export function warnings({ warnings: texts, serious_warnings: serious }, say) {
+  if (texts.length === 0) return null;
+  const inSight = Math.max(serious, 1);
+  const rest = texts.slice(inSight);
   return h(
     "div.warnings",
     h("h3", icon("alert"), say("plan.warnings")),
-    lines(texts.slice(0, WARNINGS_IN_SIGHT)),
+    lines(texts.slice(0, inSight)),
     rest.length > 0 && fold(say("plan.moreWarnings", { count: rest.length }), lines(rest)),
   );
 }
@@ -82,7 +83,8 @@ function steps(plan, context) {
     const set = { plan: plan.key, done: index + 1 };
     const onclick = () =>
       conversation.send(say("plan.didSteps", { count: index + 1, plan: plan.title }), set);
-    const canBeDone = !done && (on <= today() || index === firstOpen);
+    const isWithdrawal = index === plan.steps.length - 1;
+    const canBeDone = !done && !isWithdrawal && (on <= today() || index === firstOpen);
     const button = canBeDone && h("button.button.live", { onclick }, icon("check"), say("plan.done"));
     return h(done ? "li.done" : "li", h("time", { datetime: on }, day(on, language)), h("p", text), button);
   };
