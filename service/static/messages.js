@@ -30,7 +30,7 @@ export function answer(message, { nameOf, layOut, rate }) {
   const speaker = message.author ? nameOf(message.author) : t("assistant");
   // Someone who asked for JSON gets JSON.
   const isJson = Boolean(asJson(message.text));
-  const laidOut = !isJson && layOut?.(message);
+  const laidOut = !isJson && tryLayout(layOut, message);
   const text = () => prose(message.text, { question: message.question?.text, isAi: message.ai_generated });
   const hasOtherData = Boolean(message.data) && !isJson && !laidOut;
   return h(
@@ -65,6 +65,16 @@ export function draft(speaker, mayBeAi) {
       redraw();
     },
   };
+}
+
+/** A layout that fails must not cost the user the answer, which is whole as text too. */
+function tryLayout(layOut, message) {
+  try {
+    return layOut?.(message);
+  } catch (error) {
+    reportError(error);
+    return null;
+  }
 }
 
 function byline(route, speaker, isAi) {

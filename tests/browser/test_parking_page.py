@@ -16,7 +16,7 @@ def calculate(page):
 def plan_quickly(page, amount="30,000,000"):
     press(page, "내 조건")
     fill(page, "맡길 돈", amount)
-    press(page, "6개월")
+    press(page.get_by_role("dialog"), "6개월")
     page.get_by_label("질문 없이").check()
     return calculate(page)
 

@@ -84,7 +84,8 @@ function leadingCard(plan, context) {
   const { say, view, data, language } = context;
   const net = won((plan?.figures ?? data.present).net, language);
   const why = [h("p.recommendation", view.recommendation), lines([...view.reasons, ...view.unsure])];
-  const nextStep = view.next_step && h("div.next-step", h("h3", say("plan.next")), h("p", withWholeDates(view.next_step)));
+  const nextStep =
+    view.next_step && h("div.next-step", h("h3", say("plan.next")), h("p", withWholeDates(view.next_step)));
   return h(
     "section.card",
     h("p.request", h("strong", view.heading), " ", h("span", view.period)),

@@ -57,18 +57,19 @@ export function balanceChart(plan, { say, data, language }) {
   );
 }
 
+/** The accounts that the plan lists, and the present one if any money is ever in it. */
 function seriesOf({ accounts, figures }, say) {
-  const series = figures.accounts.map(({ balances }, index) => ({
-    name: accounts[index].name,
+  const series = accounts.map(({ name, product_id: id }, index) => ({
+    name,
     colour: `colour-${index % COLOURS}`,
-    balances,
+    balances: figures.accounts.find((account) => account.product_id === id).balances,
   }));
   const present = {
     name: say("chart.present"),
     colour: "colour-present",
-    balances: figures.waiting_balances ?? [],
+    balances: figures.waiting_balances,
   };
-  return [...series, present].filter((each) => each.balances.some((balance) => balance.amount > 0));
+  return present.balances.some((balance) => balance.amount > 0) ? [...series, present] : series;
 }
 
 function balanceOn({ balances }, on) {

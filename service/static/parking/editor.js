@@ -40,7 +40,7 @@ export async function openEditor(conversation, proposed = {}) {
     submit.disabled = false;
     if (!refusal) return sheet.close();
     // The server's own words name the value at fault.
-    const cause = refusal.status === 400 ? t("editor.refused", { cause: refusal.message }) : explain(refusal);
+    const cause = refusal.status === 400 ? refusal.message : explain(refusal);
     if (sheet.open) fault.textContent = cause;
     else showAlert(cause);
   };

@@ -93,7 +93,6 @@ export default {
   "editor.skip.hint": "A bonus that you haven't confirmed isn't counted.",
   "editor.submit": "Work out my plan",
   "editor.undo": "Undo",
-  "editor.refused": "That can't be planned. {cause}",
   "editor.sent": "My details: {amount}, {period}",
   "editor.sent.others": "Changed: {names}",
 

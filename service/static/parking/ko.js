@@ -92,7 +92,6 @@ export default {
   "editor.skip.hint": "답하지 않은 우대 조건은 못 채우는 것으로 계산해요.",
   "editor.submit": "이 조건으로 계산하기",
   "editor.undo": "되돌리기",
-  "editor.refused": "이대로는 계산할 수 없어요. {cause}",
   "editor.sent": "내 조건: {amount}, {period}",
   "editor.sent.others": "바꾼 것: {names}",
 

@@ -135,7 +135,6 @@ export function holdings(request, catalog, amount) {
       hint: t("editor.current_rate.hint"),
     }),
     last_opened_on: field.date(t("editor.last_opened_on"), request.last_opened_on, {
-      max: catalog.today,
       hint: t("editor.last_opened_on.hint"),
     }),
   };
@@ -178,7 +177,7 @@ function heldRow(catalog, held) {
     ...catalog.banks,
   ]);
   const amount = field.money(t("editor.held.amount"), held?.amount, { required: true });
-  const openedOn = field.date(t("editor.held.opened_on"), held?.opened_on, { max: catalog.today });
+  const openedOn = field.date(t("editor.held.opened_on"), held?.opened_on);
   const limited = field.check(t("editor.held.limited"), held?.limited, {
     hint: t("editor.held.limited.hint"),
   });
