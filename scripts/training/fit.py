@@ -1,7 +1,7 @@
 """Fits the parking desk's reader on the labelled messages beside this file: `scripts/train`."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
@@ -10,16 +10,17 @@ from scripts.training.joining import joined
 from scripts.training.messages import FOLDER, Message, load
 from triage.desks.parking.reader import Context
 from triage.desks.parking.reader.features import Outline
-from triage.desks.parking.reader.labels import NONE, ROLES
+from triage.desks.parking.reader.labels import HEADS, NONE, ROLES
 from triage.desks.parking.reader.model import ROLE_HEADS, WEIGHTS, Model
 from triage.desks.parking.reader.things import Thing, find_things
 from triage.language.classifier import Classifier, Example
 from triage.savings import load_catalog
 
 CONTEXT = Context(date(2026, 12, 28), load_catalog())  # The day on which the messages were written.
-JOINED = 10_000
-# Nearly every message is NONE to these heads. One in so many is enough to learn that, and far quicker.
-_SELDOM_SAID = dict.fromkeys(("horizon", "person", "channel", "payout", "opening", "mood"), 4) | {"access": 2}
+JOINED = 12_000
+# Nearly every message is NONE to most heads. Of the plentiful kinds, one in three is enough to learn that.
+PLENTIFUL, ONE_IN = ("general", "joined"), 3
+RARE, MOST_REPEATS = 300, 4  # A label with fewer examples than this has them repeated.
 FITTED_ON = WEIGHTS / "messages.sha256"
 
 
@@ -57,15 +58,18 @@ def examples(message: Message) -> Iterator[tuple[str, Example]]:
 def fit(messages: Iterable[Message]) -> Model:
     by_head = defaultdict(list)
     for number, message in enumerate(messages):
+        is_spare = message.place.startswith(PLENTIFUL) and number % ONE_IN > 0
         for head, (features, label) in examples(message):
-            is_one_of_many = head in _SELDOM_SAID and label == NONE
-            if not is_one_of_many or number % _SELDOM_SAID[head] == 0:
+            if not (is_spare and label == NONE and head in HEADS and head != "answer"):
                 by_head[head].append((features, label))
     return Model({head: _fit_head(each) for head, each in by_head.items()})
 
 
 def _fit_head(examples: list[Example]) -> Classifier:
-    return Classifier.fit(examples, passes=5, rate=0.8, dropout=0.3, min_count=2, min_weight=0.05)
+    counts = Counter(label for _, label in examples)
+    repeats = {label: max(1, min(RARE // count, MOST_REPEATS)) for label, count in counts.items()}
+    balanced = [(features, label) for features, label in examples for _ in range(repeats[label])]
+    return Classifier.fit(balanced, passes=8, rate=0.7, dropout=0.35, min_count=2, min_weight=0.05)
 
 
 if __name__ == "__main__":

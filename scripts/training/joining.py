@@ -26,7 +26,7 @@ def joined(messages: Sequence[Message], count: int) -> Iterator[Message]:
         for other in others:
             if _go_together(whole, other):
                 whole = _join(whole, other, chance.choice(_GAPS))
-        yield whole
+        yield replace(whole, place="joined")
 
 
 class _Pool:
@@ -51,7 +51,13 @@ class _Pool:
                 *wishes[1:],
                 *self._perhaps(self.requests, 0.3, chance),
             ]
-        if style < 0.4:
+        if style < 0.35:  # 3천만원 6개월, and then the rest.
+            terse = [
+                chance.choice([each for each in pool if _is_terse(each)])
+                for pool in (self.amounts, self.periods)
+            ]
+            return [replace(each, stage="first") for each in terse + wishes]
+        if style < 0.5:
             drawn = [chance.choice(self.openings), wishes[0]]
         else:
             drawn = [
@@ -80,6 +86,10 @@ def _join(one: Message, other: Message, gap: str) -> Message:
     spans = (Span(span.start + shift, span.end + shift, span.role) for span in other.spans)
     labels = {head: other.labels[head] if label == NONE else label for head, label in one.labels.items()}
     return replace(one, labels=labels, text=one.text + gap + other.text, spans=(*one.spans, *spans))
+
+
+def _is_terse(message: Message) -> bool:
+    return len(message.text) - sum(span.end - span.start for span in message.spans) <= len("for ")
 
 
 def _roles(message: Message) -> set[str]:

@@ -48,7 +48,7 @@ _HUNDREDS = rf"(?:(?:{ENGLISH}|\ba|\d)\s?hundred(?:\s(?:and\s)?{ENGLISH})?|{ENGL
 _GROUP = rf"(?:{DIGITS}(?!\shundred)|{_HUNDREDS}|\bhalf\sa(?=\s)|\ba(?=\s))(?:\sand\sa\shalf)?"
 _ENGLISH = rf"{_GROUP}\s?{_SCALE}(?:\s{_GROUP}\s?{_SCALE}){{0,2}}|{_HUNDREDS}(?=\s(?:won|dollars))"
 _FOREIGN = (
-    r"(?:달러|딸라|불(?![가안편리])|엔화|유로|위안|(?:us\s)?dollars?|bucks|usd|euros?|eur\b|yen|jpy|\$)"
+    r"(?:달러|딸라|불(?![가안편리러렀])|엔화|유로|위안|(?:us\s)?dollars?|bucks|usd|euros?|eur\b|yen|jpy|\$)"
 )
 _MONEY = rf"""
     (?P<minus>(?<![^\s(])-(?=[\d₩])|마이너스\s?|minus\s)?

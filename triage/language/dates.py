@@ -171,7 +171,7 @@ _FORMS: tuple[tuple[str, Callable[[Match[str], date], list[Range]]], ...] = (
     (rf"{_STEP}\smonth,?\s(?:on\s)?the\s{_DAY}{_NTH}", _in_a_near_month),
     (rf"{_PART_EN}?{_STEP}\smonth", _in_a_near_month),
     (rf"{_STEP}\s?달{_IN_MONTH}?", _in_a_near_month),
-    (r"(?:(?<![가-힣])(?:이\s?달\s?|월)|(?=end\sof\sthe\smonth))(?P<part>말일?|end)(?:\sof\sthe\smonth)?",
+    (r"(?:(?<![가-힣])(?:이\s?달\s?|월)|(?=말일|end\sof\sthe\smonth))(?P<part>말일?|end)(?:\sof\sthe\smonth)?",
      _in_a_near_month),
     (rf"{_YEAR}(?P<part>봄|여름|가을|[상하]반기|연?초|연?말(?!고))", _in_a_year),
     (r"(?P<part>연말(?!\s?정산)|연초|[상하]반기|(?:봄|여름|가을)(?=\s?(?:까지|에|쯤)))", _in_a_year),
@@ -181,7 +181,7 @@ _FORMS: tuple[tuple[str, Callable[[Match[str], date], list[Range]]], ...] = (
     (rf"{_WEEKDAY}\s(?:of\s)?{_STEP}\s(?P<week>week)", _in_a_week),
     (rf"(?:{_STEP}\s?(?P<week>주|week(?:\son)?)?\s?)?{_WEEKDAY}", _in_a_week),
     (rf"{_STEP}\s?(?:주(?![식택거])|week)", _in_a_week),
-    (rf"(?<![a-z]){_any(_DAYS)}", _near_today),
+    (rf"(?<![a-z])(?!(?<=[가-힣])[금전]일){_any(_DAYS)}", _near_today),
     (r"(?<![\d.,~-])(?P<day>[12]\d|3[01]|[1-9])(?:\s?일(?![간째단]|\s?동안)|(?:st|nd|rd|th)\b)",
      _in_a_near_month),
 )  # fmt: skip

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import date
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from triage.desks.parking.reader.labels import Stage
 from triage.desks.parking.reader.things import Thing
@@ -47,9 +47,12 @@ class Outline:
         features |= {f"word:{word}": weight for word in words}
         features |= {f"last:{piece}": weight / 2 for piece in _pieces(clauses[-1])}
         features |= {f"jamo:{piece}": weight / 2 for word in words for piece in _runs(jamo(word), 4)}
+        features |= dict.fromkeys(_neighbours(_letters(f"^{self.text}"), _letters(f"{self.text}$"), 5), 0.25)
         features |= {f"sign:{sign}": 0.4 for sign in signs}
         features |= {f"signs:{first} {second}": 0.3 for first, second in pairwise(["^", *signs, "$"])}
         features |= {f"has:{thing.kind} {thing.word}": 0.5 for thing in things}
+        features |= {f"role:{thing.role}": 0.5 for thing in things}
+        features |= _stances(self.text)
         names = sum(thing.kind == "name" and not thing.word for thing in things)
         symbols = "".join(sorted(set(rx(_SYMBOL).findall(self.text))))
         traits = ("", f"names={min(names, 2)}", f"symbols={symbols}", f"words={min(len(words), 6)}")
@@ -69,6 +72,11 @@ class Outline:
             "earlier": (max(lefts[-2], lefts[-1] - _REACH), lefts[-1], 0.12),
             "later": (rights[0], min(rights[1], rights[0] + _REACH), 0.12),
         }
+        # In "3월에 3천, 5월에 2천 들어와요", only the end of the list says what each is for.
+        stretches = pairwise([end, *rights])
+        regions["after the list"] = next(
+            ((a, min(b, a + 12), 0.2) for a, b in stretches if b - a > 4), (0, 0, 0)
+        )
         features = {f"anywhere:{sign}": 0.2 for _, sign in self.signs}
         for region, (first, last, weight) in regions.items():
             features |= {f"{region}:{piece}": weight for piece in _pieces(self.text[first:last])}
@@ -127,7 +135,9 @@ def _among_others(things: Sequence[Thing], index: int) -> list[str]:
     others = sorted({each.kind for each in things if each is not thing and each.kind in _SYMBOLS})
     traits = [place, f"{place} with {others}", *(f"{place} with {kind}" for kind in others)]
     if thing.won:
-        return [*traits, f"{place} largest={thing.won[0] == max(each.won[0] for each in kin)}"]
+        is_amount_given = any(each.won and each.role == "amount" for each in things[:index])
+        is_largest = thing.won[0] == max(each.won[0] for each in kin)
+        return [*traits, f"{place} largest={is_largest}", f"{place} after the amount={is_amount_given}"]
     # Sums are labelled first, so the rest can lean on them: the date beside money going out is its day.
     previous = next((each.role for each in reversed(things[:index]) if each.won), "^")
     following = next((each.role for each in things[index + 1 :] if each.won), "$")
@@ -155,6 +165,14 @@ def _signs(text: str) -> list[tuple[int, str]]:
     found = [(match.start(), f"<{family}>") for match, family in find_words("families", text)]
     found += [(match.start(), match[0]) for match in rx(rf"{_SYMBOL}|\?").finditer(text)]
     return sorted(found)
+
+
+def _stances(text: str) -> Features:
+    found = ["^", *(stance for _, stance in find_words("stances", text)), "?" if "?" in text else "$"]
+    features = {f"stances:{first}…{second}": 0.2 for first, second in combinations(found, 2)}
+    for size in (1, 2, 3):
+        features |= {f"stances:{' '.join(found[at : at + size])}": 0.4 for at in range(len(found) - size + 1)}
+    return features
 
 
 def _pieces(text: str) -> set[str]:

@@ -111,6 +111,7 @@ HEADS: dict[str, tuple[str, ...]] = {
 }
 
 # What a found thing of each kind can be for. With the role NONE, it is only mentioned.
+UNSURE = "?"  # Never learnt: the role of a thing that the model can't place.
 _SUM = (
     *("amount", "part", "more", "less", "each"),
     *("in", "out", "monthly_in", "monthly_out"),

@@ -1,20 +1,20 @@
-"""From a labelled message to its Reading. Nothing here looks at the words, except to quote them."""
+"""From a labelled message to its Reading."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
+from dateutil.relativedelta import relativedelta
+
 from triage.desks.parking.reader import limits, money, timing
 from triage.desks.parking.reader.asks import LOOK_UPS, read_ask
-from triage.desks.parking.reader.labels import NONE
+from triage.desks.parking.reader.labels import NONE, UNSURE
 from triage.desks.parking.reader.tally import Tally
 from triage.desks.parking.reader.things import Thing
 from triage.desks.parking.reader.types import Context, Reading, Unused, Why
-from triage.language.answers import Answer
+from triage.language.answers import Answer, read_answer
 from triage.language.text import normalize
 from triage.savings.law import ADULT_AGE
-
-UNSURE = "?"  # The role of a thing that the model can't place.
 
 _STEPS = (
     money.read_amount,
@@ -37,10 +37,11 @@ def meaning(message: str, context: Context, labels: Mapping[str, str], things: S
         for step in _STEPS:
             step(tally)
     tally.take("replaced")
+    tally.used.update(each for each in things if each.role == NONE and _is_in_the_request(each, context))
     is_couple = tally.says("couple") or any(each.role == "each" for each in tally.used)
     if is_couple:
         tally.used.update(each for each in things if each.word == "spouse")
-    answer = _answer(tally)
+    answer = _answer(message, tally)
     return Reading(
         changes=tally.changes,
         answer=answer,
@@ -56,11 +57,26 @@ def meaning(message: str, context: Context, labels: Mapping[str, str], things: S
     )
 
 
-def _answer(tally: Tally) -> Answer | None:
-    """A condition that is volunteered while it is being asked about is the answer."""
+def _is_in_the_request(thing: Thing, context: Context) -> bool:
+    """A value that only repeats what the plan is already made for."""
+    request = context.request
+    lists = [*(request.get("flows") or ()), *(request.get("held") or ())]
+    if thing.kind == "sum":
+        return thing.won[0] in (request.get("amount"), *(abs(each["amount"]) for each in lists))
+    if thing.day and thing.day.future:
+        days = {request.get("starts_on"), request.get("ends_on"), *(each.get("on") for each in lists)}
+        return thing.day.future.first in days
+    return thing.kind == "period" and thing.lengths == (relativedelta(months=request.get("months") or 0),)
+
+
+def _answer(message: str, tally: Tally) -> Answer | None:
+    """A message that states something answers only if that is what was asked, or if it opens with yes or no."""
     volunteered = tally.changes.get("answers", {}).pop(tally.context.question, None)
     if not tally.changes.get("answers"):
         tally.changes.pop("answers", None)
+    states_something_else = bool(tally.changes) or tally.labels["access"] != NONE
+    if states_something_else and not (volunteered or read_answer("".join(message.split()[:1]))):
+        return None
     said = {volunteered, tally.labels["answer"]} - {None, NONE}
     return cast(Answer, said.pop()) if len(said) == 1 else None
 
@@ -74,6 +90,8 @@ def _unused(message: str, tally: Tally) -> Iterator[Unused]:
 
 def _why_unused(thing: Thing) -> Why | None:
     """None for words such as 그거, 적금 and 하나, which are no fact by themselves."""
+    if thing.word == "figure":
+        return "aside"
     if thing.kind == "outside":
         return cast(Why, thing.word) if thing.word in ("loan", "spouse", "currency") else None
     if thing.role == UNSURE:

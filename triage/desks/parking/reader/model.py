@@ -30,10 +30,7 @@ class Model:
     heads: Mapping[str, Classifier]
 
     def guess(self, outline: Outline, things: Sequence[Thing]) -> Guess:
-        of_message = outline.of_message(things)
-        labels = {head: self.heads[head].odds(of_message) for head in HEADS}
-        if outline.stage != "question":
-            labels["answer"] = {NONE: 1.0}
+        """Sums first, then the other things, then the whole message, each in the light of what came before."""
         labelled = list(things)
         roles: list[Odds] = [{NONE: 1.0}] * len(things)
         sums_first = sorted(range(len(things)), key=lambda index: not things[index].won)
@@ -41,6 +38,10 @@ class Model:
             if things[index].kind in ROLES:
                 roles[index] = self._role(outline, labelled, index)
                 labelled[index] = replace(things[index], role=likeliest(roles[index]))
+        of_message = outline.of_message(labelled)
+        labels = {head: self.heads[head].odds(of_message) for head in HEADS}
+        if outline.stage != "question":
+            labels["answer"] = {NONE: 1.0}
         return Guess(labels, roles)
 
     def _role(self, outline: Outline, things: Sequence[Thing], index: int) -> Odds:

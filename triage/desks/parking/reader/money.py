@@ -17,7 +17,7 @@ def read_amount(tally: Tally) -> None:
     amount += sum(each.won[0] for each in tally.take("more"))
     amount -= sum(each.won[0] for each in tally.take("less"))
     if factor := tally.take_one("amount_times"):
-        amount = int(amount * factor.number)
+        amount = round(amount * factor.number)
     if amount != before or any(each.role == "amount" for each in tally.used):
         tally.changes["amount"] = amount
 
@@ -33,6 +33,8 @@ def _whole(tally: Tally) -> int | None:
         return whole.won[0]
     if share := tally.take_one("each"):
         return share.won[0] * _COUPLE
+    if tally.is_unsure_of("sum", "number"):
+        return None  # That sum may be the whole, or one more piece.
     if tally.take("part") or balances > (tally.value("amount") or 0):
         return parts + balances
     return None
@@ -42,7 +44,7 @@ def read_reserve(tally: Tally) -> None:
     amount = tally.value("amount")
     if reserve := tally.take_one("reserve"):
         if reserve.won or amount:
-            tally.changes["on_call"] = reserve.won[0] if reserve.won else int(amount * reserve.number)
+            tally.changes["on_call"] = reserve.won[0] if reserve.won else round(amount * reserve.number)
         else:
             tally.refuse([reserve], "incomplete")
     elif amount and tally.says("on_call"):
@@ -55,7 +57,9 @@ def read_holdings(tally: Tally) -> None:
     names, balances = tally.take("held"), tally.take("balance")
     dates = pair(names, tally.having("opened"))
     for name, sums in pair(names, balances).items():
-        if product := _product(tally, name):
+        if not sums and tally.is_unsure_of("sum", "number"):
+            tally.refuse([name], "incomplete")
+        elif product := _product(tally, name):
             account = _account(held, product, is_new=tally.says("just_opened"))
             if sums:
                 account["amount"] = sum(each.won[0] for each in sums)
@@ -88,9 +92,10 @@ def read_present_rate(tally: Tally) -> None:
 
 def read_openings(tally: Tally) -> None:
     days = [_past_day(tally, each) for each in tally.take("opened")]
+    is_dated = any(each.day and each not in tally.used for each in tally.things)
     if days:
         tally.changes["last_opened_on"] = max(days)
-    elif tally.says("just_opened") and not (tally.value("last_opened_on") and tally.value("held")):
+    elif tally.says("just_opened") and not (is_dated or tally.value("last_opened_on")):
         tally.changes["last_opened_on"] = tally.context.today
     elif tally.says("none_opened"):
         tally.changes["last_opened_on"] = None

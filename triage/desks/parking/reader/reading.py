@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from triage.desks.parking.reader.asks import LOOK_UPS
 from triage.desks.parking.reader.features import Outline
-from triage.desks.parking.reader.labels import NONE
-from triage.desks.parking.reader.meaning import UNSURE, meaning
+from triage.desks.parking.reader.labels import NONE, UNSURE
+from triage.desks.parking.reader.meaning import meaning
 from triage.desks.parking.reader.model import Guess, Model, Odds, likeliest, shipped
 from triage.desks.parking.reader.things import Thing, find_things
 from triage.desks.parking.reader.types import Context, Reading, Unused
@@ -19,8 +19,9 @@ MOST_CHARACTERS = 1000
 MOST_ALTERNATIVES = 3
 
 # How likely a label must be to be taken. What would lose the saver something asks for more.
-_SURE = 0.5
-_SURE_OF = dict.fromkeys(("restart", "forget", "undo"), 0.8) | dict.fromkeys(("yes", "no"), 0.65)
+_SURE = 0.7
+_SURE_OF_AN_ASK = 0.5
+_SURE_OF = dict.fromkeys(("restart", "forget", "undo", "human"), 0.85) | {"unsure": 0.5}
 _SURE_OF_A_ROLE = 0.6
 _WORTH_OFFERING = 0.12
 
@@ -39,7 +40,7 @@ def read(message: str, context: Context, model: Model | None = None) -> Reading:
         return Reading(unused=(Unused(f"{message[:20]}…", "too_long"),))
 
     guess = (model or shipped()).guess(Outline(text, things, context.stage, context.today), things)
-    labels = {head: _sure_label(odds) for head, odds in guess.labels.items()}
+    labels = {head: _sure_label(head, odds) for head, odds in guess.labels.items()}
     likely = [replace(thing, role=likeliest(odds)) for thing, odds in zip(things, guess.roles, strict=True)]
     sure = _without_doubts(likely, guess, labels)
     reading = meaning(message, context, labels, sure)
@@ -53,16 +54,16 @@ def read(message: str, context: Context, model: Model | None = None) -> Reading:
     return replace(reading, is_bare=_is_bare(text, sure, reading))
 
 
-def _sure_label(odds: Odds) -> str:
+def _sure_label(head: str, odds: Odds) -> str:
     label = likeliest(odds)
     chance = sum(odds.get(each, 0) for each in _SAME_AS_NONE) if label == "advise" else odds[label]
-    return label if chance >= _SURE_OF.get(label, _SURE) else NONE
+    return label if chance >= _SURE_OF.get(label, _SURE_OF_AN_ASK if head == "ask" else _SURE) else NONE
 
 
 def _without_doubts(things: Sequence[Thing], guess: Guess, labels: Mapping[str, str]) -> list[Thing]:
     """A thing loses its role if that is unlikely, if its value is unclear, or if another contradicts it."""
     may_be_a_look_up = (
-        labels["ask"] == NONE and sum(guess.labels["ask"].get(each, 0) for each in LOOK_UPS) > _SURE
+        labels["ask"] == NONE and sum(guess.labels["ask"].get(each, 0) for each in LOOK_UPS) > _SURE_OF_AN_ASK
     )
     sure = []
     for thing, odds in zip(things, guess.roles, strict=True):

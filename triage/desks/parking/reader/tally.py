@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from triage.desks.parking.reader.labels import UNSURE
 from triage.desks.parking.reader.things import Thing
 from triage.desks.parking.reader.types import Context, Why
 
@@ -36,6 +37,13 @@ class Tally:
 
     def refuse(self, things: Iterable[Thing], why: Why) -> None:
         self.refused |= dict.fromkeys(things, why)
+
+    def is_unsure_of(self, *kinds: str) -> bool:
+        return any(each.role == UNSURE and each.kind in kinds for each in self.things)
+
+    def has_a_sum_between(self, one: Thing, other: Thing) -> bool:
+        first, last = sorted((one.start, other.start))
+        return any(each.won and first < each.start < last for each in self.things)
 
     def value(self, name: str) -> Any:
         """A field of the request, with the changes so far."""

@@ -52,7 +52,19 @@ class Thing:
 def find_things(text: str, context: Context) -> list[Thing]:
     """In the order of the normalized text. Each finder takes its words away from those after it."""
     things: list[Thing] = []
-    finders = (_names, _groups, _ordinals, _dates, _rates, _periods, _counts, _sums, _factors, _words)
+    finders = (
+        _names,
+        _groups,
+        _ordinals,
+        _dates,
+        _rates,
+        _periods,
+        _counts,
+        _sums,
+        _factors,
+        _words,
+        _figures,
+    )
     for finder in finders:
         for thing in list(finder(text, context)):
             if "\0" not in text[thing.start : thing.end]:
@@ -128,7 +140,9 @@ def _sums(text: str, context: Context) -> Iterator[Thing]:
         if amount.form == "foreign":
             yield Thing("outside", amount.start, amount.end, word="currency")
         elif amount.form == "bare":
-            yield _bare(amount)
+            is_part_of_a_word = rx(r"(?<=[a-z]-)|(?<=\b[초중고])").match(text, amount.start)  # E-2, 고3
+            if not is_part_of_a_word:
+                yield _bare(amount)
         else:
             yield Thing("sum", amount.start, amount.end, won=(int(amount.value),))
 
@@ -161,3 +175,9 @@ def _words(text: str, context: Context) -> Iterator[Thing]:
         yield Thing("outside", *match.span(), word=name)
     for match, name in find_words("conditions", text):
         yield Thing("condition", *match.span(), word=name)
+
+
+def _figures(text: str, context: Context) -> Iterator[Thing]:
+    """A long number that no parser took, such as 870점, can at least be quoted back."""
+    for match in rx(r"\d[\d,.]{2,}[가-힣]?").finditer(text):
+        yield Thing("outside", *match.span(), word="figure")

@@ -35,14 +35,19 @@ def read_flows(tally: Tally) -> None:
         return
     corrected = {won for each in tally.things if each.role == "replaced" for won in each.won}
     flows = [dict(flow) for flow in tally.value("flows") or () if abs(flow["amount"]) not in corrected]
-    for each, days in pair(sums, tally.take("on")).items():
+    for each, near in pair(sums, tally.having("on")).items():
+        days = [day for day in near if len(near) == 1 or not tally.has_a_sum_between(day, each)]
+        tally.used.update(days)
         amount, monthly = _FLOWS[each.role] * each.won[0], each.role.startswith("monthly")
         if not days and any((flow["amount"], flow["monthly"]) == (amount, monthly) for flow in flows):
             continue  # It is spoken of again.
-        if monthly:
+        if monthly and any(other.word == "interval" for other in tally.things) and not tally.says("daily"):
+            tally.refuse([each, *days], "unsupported")  # A request has no weekly or quarterly flows.
+            continue
+        if monthly and not tally.is_unsure_of("date"):
             dates = [_first_payment(tally, each, days)]
         else:
-            dates = [_day(tally, day, is_arriving=amount > 0) for day in days]
+            dates = [] if monthly else [_day(tally, day, is_arriving=amount > 0) for day in days]
         if not dates:
             tally.refuse([each], "incomplete")
         for on in dates:
@@ -65,12 +70,12 @@ def first_day(tally: Tally) -> date:
 
 
 def _day(tally: Tally, thing: Thing, *, is_arriving: bool) -> date:
-    """Of the days that "3월" could mean, the safe one: money comes on the last, and is needed on the first."""
+    """The safe day of those that "3월" could mean: money comes on the last, and is needed on the first."""
     days = days_of(thing, tally.context.today)
     if days.first != days.last:
         tally.rough.append(thing)
-    tomorrow = tally.context.today + timedelta(1)
-    return days.last if is_arriving else min(max(days.first, tomorrow), days.last)
+    has_begun = days.first <= tally.context.today
+    return days.last if is_arriving or has_begun else days.first
 
 
 def _set_end(tally: Tally, end: Thing) -> None:
@@ -105,7 +110,7 @@ def _stretch(tally: Tally) -> None:
         else:
             _set_length(tally, relativedelta(months=months) + step)
     if not ends_on and (factor := tally.take_one("period_times")):
-        tally.changes["months"] = int(months * factor.number)
+        tally.changes["months"] = round(months * factor.number)
 
 
 def _first_payment(tally: Tally, payment: Thing, days: list[Thing]) -> date:
@@ -122,17 +127,16 @@ def _first_payment(tally: Tally, payment: Thing, days: list[Thing]) -> date:
 
 
 def _fold_into_the_period(tally: Tally, flows: list[dict[str, Any]]) -> None:
-    """Money that arrives when there is none is the start, and a payment that takes all the rest is the end."""
-    if any(flow["monthly"] for flow in flows):
+    """Money that arrives when there is none is the start, and a payment that takes the rest is the end."""
+    if not flows or any(flow["monthly"] for flow in flows):
         return
     flows.sort(key=lambda flow: flow["on"])
     amount = tally.value("amount")
     if not amount and flows[0]["amount"] > 0:
         first = flows.pop(0)
         tally.changes |= {"amount": first["amount"], "starts_on": first["on"]}
-    elif amount and amount + sum(flow["amount"] for flow in flows) == 0 and flows[-1]["amount"] < 0:
+    elif amount and amount + sum(flow["amount"] for flow in flows) == 0 and not _has_an_end(tally):
         tally.changes |= {"ends_on": flows.pop()["on"], "all_at_once": True}
-        tally.changes.pop("months", None)
 
 
 def _has_an_end(tally: Tally) -> bool:
