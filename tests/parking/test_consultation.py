@@ -72,6 +72,17 @@ async def test_a_plan_that_equals_another_is_not_spelt_out_again(saver):
     assert [each["same_as"] for each in reply.view["plans"].values()] == [None, "single", "single"]
 
 
+async def test_a_new_limit_is_shown_with_what_it_costs(advised):
+    reply = await advised.set(savings_banks=False)
+    cost = advised.plans["starred"]["net"] - reply.data["starred"]["net"]
+    assert f"앞서보다 {cost:,}원 줄었어요" in reply.view["lead"]
+
+
+async def test_a_change_that_leaves_the_plan_alone_does_not_print_it_again(advised):
+    reply = await advised.set(excluded_banks=["토스뱅크"])
+    assert reply.data and "플랜은 그대로예요" in reply.answer and "이렇게 하세요" not in reply.answer
+
+
 async def test_english_plans_name_banks_in_english(saver):
     last = (await saver.consult("I have 30 million won to park for 6 months", "Yes"))[-1]
     assert last.language == "en"

@@ -75,6 +75,19 @@ async def test_a_what_if_can_be_adopted_in_the_next_message_only(advised, reads)
     assert not (await advised.say("그렇게 해줘")).state["savings_banks"]
 
 
+async def test_forgetting_one_preference_keeps_the_others(saver, reads):
+    values = {"savings_banks": False, "max_accounts": 2}
+    saver.memory_id = (await saver.engine.create_memory("parking", values))["memory_id"]
+    reads(Reading(changes={"savings_banks": False}, ask=Ask("forget")))
+    assert (await saver.say("…")).state["savings_banks"]
+    assert (await saver.engine.memory(saver.memory_id))["values"] == {"max_accounts": 2}
+
+
+async def test_an_age_uses_up_no_questions_that_plans_do_not_need(saver, reads):
+    reads(Reading(changes={"answers": {"age_max:18": "no", "age_max:39": "no", "age_min:55": "yes"}}))
+    assert (await saver.say("…")).state["answers"] == {"age_max:39": "no"}
+
+
 async def test_a_minor_is_told_that_plans_are_for_adults_and_again_with_the_plans(saver, reads):
     reads(Reading(changes=REQUEST, minor=True))
     assert "성인 기준" in (await saver.say("…")).answer

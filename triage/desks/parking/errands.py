@@ -6,7 +6,7 @@ from typing import Any
 from triage.desks.parking import words
 from triage.desks.parking.notes import notes
 from triage.desks.parking.reader import Ask, Reading
-from triage.desks.parking.state import PLAN_NUMBERS
+from triage.desks.parking.state import PLAN_NUMBERS, Preferences
 from triage.desks.parking.tools import products
 from triage.desks.parking.tools.following import steps_due
 from triage.desks.parking.tools.request import as_arguments, if_edited
@@ -79,6 +79,9 @@ def steps_for(visit: Visit, reading: Reading) -> Iterator[Call | Say]:
     if ask and ask.intent in ("restart", "undo"):
         yield _PLAIN_CALLS[ask.intent]
         ask = None
+    if ask and ask.intent == "forget" and (named := reading.changes.keys() & Preferences.model_fields):
+        yield Call("manage_memory", {"action": "forget", "only": sorted(named)})
+        return
     if reading.answer and visit.turn.asked:
         yield _answer(visit, reading.answer)
     values = _values(visit, reading)

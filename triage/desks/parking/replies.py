@@ -47,7 +47,7 @@ def _around(visit: Visit, own_words: str) -> str:
     verbatim = [paragraph.text for paragraph in visit.paragraphs if paragraph.is_verbatim]
     blocks = [text for text in (*verbatim, visit.plan_text) if text not in own_words]
     parts = [*visit.news, own_words, *blocks, "" if has_put_it else question]
-    return _joined([*parts, f"{visit.say('notice.ai')} {_notice(visit, ' '.join(parts))}".strip()])
+    return _joined([*parts, f"{visit.say('notice.ai')}\n{_notice(visit, ' '.join(parts))}".strip()])
 
 
 def _joined(parts: list[str]) -> str:

@@ -9,6 +9,7 @@ from triage.engine.desk import Call
 from triage.savings.calculator import Rival
 from triage.savings.catalog import MAX_RATE
 from triage.savings.edits import Undo
+from triage.savings.plans import Step
 from triage.savings.progress import Pinned
 from triage.savings.request import MAX_ACCOUNTS, Request, Saver
 
@@ -58,6 +59,13 @@ class ShownPlans(BaseModel):
         return Saver.model_validate(self.request)
 
 
+class EarlierPlan(BaseModel):
+    """The plan that a change of limits or answers replaced, to say what the change cost."""
+
+    net: int
+    steps: tuple[Step, ...]
+
+
 class Progress(BaseModel):
     """Where the conversation stands."""
 
@@ -66,6 +74,7 @@ class Progress(BaseModel):
     skips_questions: bool = False
     plans_are_current: bool = False
     pinned: ShownPlans | None = None
+    earlier_plan: EarlierPlan | None = None
     chosen_plan: int | None = None
     """The number of a plan that was picked in the first release, which pinned none."""
     undo: Undo = []

@@ -97,7 +97,7 @@ class Visit:
         """The request changed, so no earlier question or plan holds, not even one from this turn."""
         progress = self.progress
         progress.wants_advice, progress.plans_are_current = True, False
-        progress.question = progress.pinned = progress.chosen_plan = None
+        progress.question = progress.pinned = progress.chosen_plan = progress.earlier_plan = None
         progress.suggested = {}
         self.is_changed = True
         self.has_asked = self.is_interviewed = self.asks_what_is_done = False

@@ -43,8 +43,10 @@ async def present_plans(visit: Visit) -> Paragraph:
     if visit.state.output_format == "json":
         visit.plan_text = json.dumps(visit.turn.data, ensure_ascii=False)
     else:
-        visit.plan_text = words.text(view, visit.state.output_format, say)
+        style = "unchanged" if _is_unchanged(visit, advice) else visit.state.output_format
+        visit.plan_text = words.text(view, style, say)
     lead = _before_the_plans(visit, advice)
+    progress.earlier_plan = None
     visit.paragraphs.append(Paragraph(lead, is_verbatim=True))
     return Paragraph(f"{lead}\n\n{visit.plan_text}".strip(), is_verbatim=True)
 
@@ -84,8 +86,11 @@ async def _for_this_saver(visit: Visit, advice: Advice) -> list[str]:
 
 
 def _before_the_plans(visit: Visit, advice: Advice) -> str:
-    """What may matter more than which account to open."""
-    lines = []
+    """What a change cost, and what may matter more than which account to open."""
+    lines, earlier = [], visit.progress.earlier_plan
+    if earlier and (shift := advice.starred.net - earlier.net):
+        key = "plan.now_more" if shift > 0 else "plan.now_less"
+        lines.append(visit.say(key, won=words.won(abs(shift), visit.say)))
     warning = visit.say("circumstance.minor")
     if "minor" in visit.state.circumstances and not any(warning in each.text for each in visit.paragraphs):
         lines.append(warning)
@@ -93,6 +98,11 @@ def _before_the_plans(visit: Visit, advice: Advice) -> str:
         rival, rate = visit.progress.rival
         lines.append(calculators.rival_line(visit, visit.saver(), advice.starred, rival, Decimal(str(rate))))
     return "\n".join(lines)
+
+
+def _is_unchanged(visit: Visit, advice: Advice) -> bool:
+    earlier, starred = visit.progress.earlier_plan, advice.starred
+    return earlier is not None and (earlier.net, earlier.steps) == (starred.net, starred.steps)
 
 
 def _is_held_back(advice: Advice) -> bool:

@@ -143,11 +143,22 @@ async def compare_products(
         ranking = side_by_side(visit.catalog, list(dict.fromkeys(ids)), query, visit.today, _yeses(visit))
         _note(visit, ranking)
         lines.append(rankings.side_by_side(ranking, visit.catalog, visit.say))
+        lines += _barred(visit, ranking)
         pinned = visit.progress.pinned
         if pinned and not (amount or months or days or visit.state.flows):
             net = words.won(pinned.nets[pinned.chosen], visit.say)
             lines.append(visit.say("ranking.beside_plan", net=net))
     return Paragraph("\n".join(lines))
+
+
+def _barred(visit: Visit, ranking: Ranking) -> list[str]:
+    """A comparison mustn't suggest an account that this saver can't open."""
+    rejected = screen(visit.catalog, or_example(visit), visit.today).rejected
+    return [
+        f"{words.name(row, visit.say)}: {visit.say(f'left_out.{rejected[row.id]}')}"
+        for row in ranking.products
+        if rejected.get(row.id) in ("not_new_customer", "holds_account_there")
+    ]
 
 
 def headline_gap(visit: Visit, names: list[str], quoted: Decimal | None) -> str:

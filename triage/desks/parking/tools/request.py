@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from triage.desks.parking import words
 from triage.desks.parking.arrival import is_under_way, with_preferences, without_the_unlisted
-from triage.desks.parking.state import Consultation, Progress
+from triage.desks.parking.state import Consultation, EarlierPlan, Progress
 from triage.desks.parking.visit import Paragraph, Visit
 from triage.engine.desk import Call
 from triage.errors import InvalidInput
@@ -20,6 +20,7 @@ from triage.validation import causes
 
 OWN_FIELDS = ("circumstances", "output_format")
 """What the saver can change beside the request proper."""
+_THE_MONEY = ("amount", "months", "starts_on", "ends_on", "flows", "held", "current_rate")
 
 
 async def update_request(visit: Visit, changes: Any = None, clear: list[str] | None = None) -> Paragraph:
@@ -59,8 +60,15 @@ async def update_request(visit: Visit, changes: Any = None, clear: list[str] | N
 def keep(visit: Visit, after: Consultation) -> None:
     """Make this the request, in a way that can be undone."""
     visit.progress.undo = edits.record(visit.progress.undo, visit.state, after)
+    earlier, pinned = visit.progress.earlier_plan, visit.progress.pinned
+    if pinned and pinned.made_on == visit.today:
+        earlier = EarlierPlan(net=pinned.nets[pinned.chosen], steps=pinned.followed.steps)
+    is_comparable = all(
+        getattr(visit.state, name) == getattr(after, name) for name in _THE_MONEY + OWN_FIELDS
+    )
     visit.turn.state = after
     visit.reopen()
+    visit.progress.earlier_plan = earlier if is_comparable else None
 
 
 def as_values(changes: Any, clear: list[str] | None) -> dict[str, Any]:

@@ -95,7 +95,13 @@ def text(shown: View, style: str, say: Texts) -> str:
         warnings = warnings[: starred["serious_warnings"]]
         if len(steps) > _STEPS_ON_A_SCREEN + 1:
             steps[_STEPS_ON_A_SCREEN:] = [say("steps.more", count=len(steps) - _STEPS_ON_A_SCREEN)]
-    if style == "short":
+    if style == "unchanged":
+        sections = [
+            [say("plan.unchanged"), f"★ {shown['recommendation']}"],
+            bullets(warnings),
+            [shown["notice"]],
+        ]
+    elif style == "short":
         sections = [
             [f"★ {shown['recommendation']}"],
             steps,

@@ -178,9 +178,13 @@ def fine_print(plan: WeighedPlan, catalog: Catalog, say: Texts) -> list[str]:
 
 def warning(caution: Caution, plan: WeighedPlan, say: Texts) -> str:
     names = {account.product_id: name(account, say) for account in plan.accounts}
-    is_quick = caution.code == "final_withdrawal_limit" and caution.days == 1
+    key: str = caution.code
+    if key == "final_withdrawal_limit" and has_caution(plan, "lift_before_deposit"):
+        key = "another_limit"  # The limit has just been explained.
+    elif key == "final_withdrawal_limit" and caution.days == 1:
+        key = "small_withdrawal"
     return say(
-        "warning.small_withdrawal" if is_quick else f"warning.{caution.code}",
+        f"warning.{key}",
         name=names.get(caution.product_id or ""),
         bank=bank_name(caution.bank, say.language) if caution.bank else say("steps.present"),
         amount=short_won(caution.amount or 0, say),
