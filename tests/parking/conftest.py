@@ -37,10 +37,15 @@ class Saver:
         return Saver(self.engine, self.memory_id)
 
 
+@pytest.fixture(scope="session")
+def desk():
+    return build(Settings())
+
+
 @pytest.fixture
-def visit(start):
+def visit(start, desk):
     async def visit(catalog=None, **settings):
-        return Saver(await start(build(Settings(catalog=catalog)), **settings))
+        return Saver(await start(build(Settings(catalog=catalog)) if catalog else desk, **settings))
 
     return visit
 

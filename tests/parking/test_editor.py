@@ -32,9 +32,9 @@ async def test_answers_are_merged_and_null_takes_one_back(advised):
 @pytest.mark.parametrize(
     ("values", "cause"),
     [
-        ({"ends_on": "2026-01-01"}, "in the past"),
-        ({"flows": [{"on": "2027-02-01", "amount": -40_000_000}]}, "more than the money"),
-        ({"held": [{"product_id": "toss-account", "amount": 40_000_000}]}, "more than the amount"),
+        ({"ends_on": "2026-01-01"}, "지난 날.*ends_on_in_past"),
+        ({"flows": [{"on": "2027-02-01", "amount": -40_000_000}]}, "outflow_too_large"),
+        ({"held": [{"product_id": "toss-account", "amount": 40_000_000}]}, "held_above_amount"),
         ({"amount": "many"}, "amount"),
         ({"colour": "red"}, "colour"),
         ({"colour": None}, "colour"),
@@ -57,6 +57,15 @@ async def test_sending_the_whole_form_unchanged_leaves_nothing_to_undo(saver):
     again = await saver.set(**{name: value for name, value in first.state.items() if name != "progress"})
     assert again.state["progress"]["undo"] == first.state["progress"]["undo"]
     assert again.view["editor"]["revision"] == first.view["editor"]["revision"]
+
+
+async def test_steps_of_another_plan_can_be_marked_done_at_once(advised):
+    first = advised.plans["plans"][0]["steps"][0]
+    reply = await advised.set(plan="single", done=1)
+    assert [(each["product_id"], each["amount"]) for each in reply.state["held"]] == [
+        (first["target"], first["amount"])
+    ]
+    assert "① 한 통장" not in reply.view["lead"]
 
 
 async def test_the_view_splits_the_answer_around_the_plans(advised):

@@ -94,25 +94,34 @@ def _typed(visit: Visit, given: Mapping[str, Any]) -> Iterator[Call]:
             raise InvalidInput(f"{name} must be one of {', '.join(allowed)}")
     if values and (switches or done is not None):
         raise InvalidInput("undo, restart and done can't go with changes to the request")
-    if refused := edited(visit, values)[1]:
-        raise refused[0]
+    _check(visit, values)
     yield from switches
     if values:
         yield Call("update_request", as_arguments(values))
     if skips:
         yield Call("answer_question", {"answer": "skip"})
-    if plan or show in ("steps", "calculation"):
-        yield Call("explain_plan", {"part": show if show == "calculation" else "steps", "plan": plan})
     if done is not None:
-        steps = len(words.pinned_steps(pinned_plans(visit), visit.say))
+        steps = len(words.pinned_steps(pinned_plans(visit, plan), visit.say))
         if type(done) is not int or not 0 <= done <= steps:
             raise InvalidInput(f"done must be a number of steps, from 0 to {steps}", code="no_such_step")
-        yield Call("mark_done", {"steps": done})
+        yield Call("mark_done", {"steps": done, "plan": plan})
+    elif plan or show in ("steps", "calculation"):
+        yield Call("explain_plan", {"part": show if show == "calculation" else "steps", "plan": plan})
     if show == "ranking":
         yield Call("rank_products")
     is_unchanged = not (switches or skips or plan or show) and done is None
     if show == "plans" or (is_unchanged and visit.progress.plans_are_current):
         yield Call("explain_plan", {"part": "plans"})
+
+
+def _check(visit: Visit, values: Mapping[str, Any]) -> None:
+    """The page shows the cause as it is, so a Korean saver gets it in Korean where there are words for it."""
+    if not (refused := edited(visit, values)[1]):
+        return
+    error = refused[0]
+    if visit.turn.language == "ko" and f"problem.{error.code}" in visit.say:
+        raise InvalidInput(f"{words.problem(error, visit.say)} ({error.code})", code=error.code)
+    raise error
 
 
 def _is_on(values: dict[str, Any], key: str) -> bool:

@@ -44,6 +44,7 @@ async def explain_plan(visit: Visit, part: Part, plan: PlanKey | None = None) ->
     """
     progress = visit.progress
     if part in _ABOUT_THE_STEPS and is_under_way(progress.pinned, visit.today):
+        progress.pinned = pinned_plans(visit, plan)
         visit.asks_what_is_done = True  # The pinned steps say more than a new plan that ignores them.
         return Paragraph(visit.say("steps.calendar") if part == "calendar" else "")
     if part == "plans":
@@ -131,9 +132,13 @@ def _next_opening(visit: Visit) -> str:
     return visit.say("steps.next_opening", last=max(opened), day=allowed, days=law.OPENING_GAP_DAYS)
 
 
-async def mark_done(visit: Visit, steps: int) -> Paragraph:
-    """The saver has done the first `steps` numbered steps (0: none). Plans the rest, to the same end."""
-    pinned = pinned_plans(visit)
+async def mark_done(visit: Visit, steps: int, plan: PlanKey | None = None) -> Paragraph:
+    """The saver has done the first `steps` numbered steps (0: none). Plans the rest, to the same end.
+
+    Args:
+        plan: Null for the chosen one.
+    """
+    pinned = pinned_plans(visit, plan)
     lines = words.pinned_steps(pinned, visit.say)
     if not 0 <= steps <= len(lines):
         raise InvalidInput(f"done: the plan has {len(lines)} steps", code="no_such_step")
@@ -146,10 +151,11 @@ async def mark_done(visit: Visit, steps: int) -> Paragraph:
     return Paragraph(visit.say(key, count=steps, day=pinned.followed.ends_on), is_verbatim=True)
 
 
-def pinned_plans(visit: Visit) -> ShownPlans:
-    if visit.progress.pinned is None:
-        raise InvalidInput("no plan has been shown yet", code="no_plan")
-    return visit.progress.pinned
+def pinned_plans(visit: Visit, chosen: str | None = None) -> ShownPlans:
+    pinned = visit.progress.pinned
+    if pinned is None or chosen not in (None, *pinned.plans):
+        raise InvalidInput("no such plan has been shown", code="no_plan")
+    return pinned.model_copy(update={"chosen": chosen or pinned.chosen})
 
 
 def steps_due(visit: Visit) -> int:
