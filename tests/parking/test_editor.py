@@ -42,6 +42,7 @@ async def test_answers_are_merged_and_null_takes_one_back(advised):
         ({"output_format": "poem"}, "output_format"),
         ({"done": 99}, "done"),
         ({"plan": "best"}, "plan"),
+        ({"note": "weather"}, "note"),
         ({"undo": "yes"}, "undo"),
     ],
 )
@@ -66,6 +67,11 @@ async def test_steps_of_another_plan_can_be_marked_done_at_once(advised):
         (first["target"], first["amount"])
     ]
     assert "① 한 통장" not in reply.view["lead"]
+
+
+async def test_a_note_can_be_asked_for_by_its_topic(advised):
+    reply = await advised.set(note="cma_protection")
+    assert reply.answer.startswith("대부분 안 돼요") and reply.data is None
 
 
 async def test_the_view_splits_the_answer_around_the_plans(advised):

@@ -88,10 +88,8 @@ def _typed(visit: Visit, given: Mapping[str, Any]) -> Iterator[Call]:
     values = dict(given)
     switches = [call for key, call in _SWITCHES.items() if _is_on(values, key)]
     skips = _is_on(values, "skip_questions")
-    plan, done, show = (values.pop(key, None) for key in ("plan", "done", "show"))
-    for name, value, allowed in (("plan", plan, get_args(PlanKey)), ("show", show, _SHOWN)):
-        if value not in (None, *allowed):
-            raise InvalidInput(f"{name} must be one of {', '.join(allowed)}")
+    plan, show = _one_of(values, "plan", get_args(PlanKey)), _one_of(values, "show", _SHOWN)
+    note, done = _one_of(values, "note", tuple(notes("en"))), values.pop("done", None)
     if values and (switches or done is not None):
         raise InvalidInput("undo, restart and done can't go with changes to the request")
     _check(visit, values)
@@ -107,9 +105,11 @@ def _typed(visit: Visit, given: Mapping[str, Any]) -> Iterator[Call]:
         yield Call("mark_done", {"steps": done, "plan": plan})
     elif plan or show in ("steps", "calculation"):
         yield Call("explain_plan", {"part": show if show == "calculation" else "steps", "plan": plan})
+    if note:
+        yield Call("look_up", {"topics": [note]})
     if show == "ranking":
         yield Call("rank_products")
-    is_unchanged = not (switches or skips or plan or show) and done is None
+    is_unchanged = not (switches or skips or plan or show or note) and done is None
     if show == "plans" or (is_unchanged and visit.progress.plans_are_current):
         yield Call("explain_plan", {"part": "plans"})
 
@@ -122,6 +122,13 @@ def _check(visit: Visit, values: Mapping[str, Any]) -> None:
     if visit.turn.language == "ko" and f"problem.{error.code}" in visit.say:
         raise InvalidInput(f"{words.problem(error, visit.say)} ({error.code})", code=error.code)
     raise error
+
+
+def _one_of(values: dict[str, Any], key: str, allowed: tuple[str, ...]) -> str | None:
+    value: str | None = values.pop(key, None)
+    if value not in (None, *allowed):
+        raise InvalidInput(f"{key} must be one of {', '.join(allowed)}")
+    return value
 
 
 def _is_on(values: dict[str, Any], key: str) -> bool:
