@@ -1,6 +1,6 @@
 """How fast the advice is, how many questions it takes, and what it is worth.
 
-Usage: python scripts/benchmarks/advice.py [speed] [scale] [interview] [dated] [worth] [load]
+Usage: python -m scripts.benchmarks.advice [speed] [scale] [interview] [dated] [worth]
 """
 
 import random

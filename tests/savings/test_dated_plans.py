@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.savings.dated_oracle import brute_force, follow, random_dated_case
+from tests.savings.dated_brute_force import brute_force
+from tests.savings.dated_oracle import follow, random_dated_case
 from tests.savings.plan_oracle import MILLION, account, catalog_of
 from triage.errors import InvalidInput
 from triage.savings import Saver, choose_question, load_catalog, plan
@@ -31,7 +32,7 @@ def codes(each):
     return {warning.code for warning in each.warnings}
 
 
-@pytest.mark.parametrize("seed", [*range(14), 115])
+@pytest.mark.parametrize("seed", [*range(14), 115, 252])
 def test_dated_plans_can_be_followed_and_are_within_a_thousandth_of_brute_force(seed):
     catalog, saver, today, unit = random_dated_case(seed)
     advice = plan(catalog, saver, today)

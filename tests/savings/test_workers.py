@@ -9,6 +9,7 @@ import pytest
 
 from tests.savings import errands
 from tests.savings.plan_oracle import account, catalog_of
+from tests.servers import wait_for
 from triage.errors import InvalidInput, Unavailable
 from triage.savings import Saver, plan, workers
 from triage.savings.workers import Lane, solve
@@ -18,9 +19,7 @@ ORDINARY, HEAVY = Saver(amount=30_000_000, months=6), Saver(amount=500_000_000, 
 
 
 async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():
-            await asyncio.sleep(0.02)
+    await asyncio.to_thread(wait_for, condition, 30)
 
 
 def is_running(pid):
@@ -76,7 +75,7 @@ async def test_a_worker_that_dies_is_replaced():
     assert await solve(errands.process_id, CATALOG, "after a crash") != os.getpid()
 
 
-async def test_a_script_needs_no_main_guard_and_its_workers_end_when_it_is_killed(tmp_path):
+def test_a_script_needs_no_main_guard_and_its_workers_end_when_it_is_killed(tmp_path):
     marker, script = tmp_path / "marker", tmp_path / "host.py"
     script.write_text(
         "import asyncio, sys\n"
@@ -87,7 +86,7 @@ async def test_a_script_needs_no_main_guard_and_its_workers_end_when_it_is_kille
     root = {"PYTHONPATH": str(Path(__file__).parents[2])}
     with subprocess.Popen([sys.executable, script, marker], env=os.environ | root) as host:
         try:
-            await until(marker.exists)
+            wait_for(marker.exists)
         finally:
             host.kill()
-    await until(lambda: not is_running(marker.read_text()))
+    wait_for(lambda: not is_running(marker.read_text()))

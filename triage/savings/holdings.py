@@ -38,7 +38,9 @@ def staying_put(held: Sequence[tuple[Holding, Set[str]]], line: Timeline) -> dic
     comes from the held accounts, the worst paid first.
     """
     now: dict[str | None, int] = {None: line.amount - sum(holding.amount for holding, _ in held)}
-    for holding, _ in sorted(held, key=lambda each: (each[0].limited, _rate_now(*each, line.start))):
+    for holding, _ in sorted(
+        held, key=lambda each: (each[0].limited, _rate_now(each[0], each[1], line.start))
+    ):
         now[holding.product.id] = holding.amount
     paths = {place: {line.start: won} for place, won in now.items()}
     for day, flow in line.flows:

@@ -107,7 +107,7 @@ def if_changed(
 def replan_at_rate(catalog: Catalog, saver: Saver, today: date, product_id: str, rate: Decimal) -> Advice:
     """The advice if this product paid one rate on everything."""
     check_rate("rate", rate)
-    flat = {"tiers": (Tier(rate=rate),), "bonuses": (), "bonus_cap": None, "minimums": {}}
+    flat: dict[str, object] = {"tiers": (Tier(rate=rate),), "bonuses": (), "bonus_cap": None, "minimums": {}}
     changed = catalog.product(product_id).model_copy(update=flat)
     products = tuple(changed if product.id == product_id else product for product in catalog.products)
     return plan(catalog.model_copy(update={"products": products}), saver, today)

@@ -9,7 +9,7 @@ from datetime import date
 from functools import cached_property
 from itertools import pairwise
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +17,15 @@ from numpy.typing import NDArray
 from triage.savings import law
 from triage.savings.search.allocation import Curve
 from triage.savings.search.columns import MILLION, add_exactly, add_hull
-from triage.savings.search.options import UNIT, Floats
+from triage.savings.search.options import Floats
 from triage.savings.search.problem import Clock, Problem
 from triage.savings.search.program import Program
 from triage.savings.search.tables import Tables
 
 _CLOSE_ENOUGH = 3e-4
-_MOST_STEPS = 150
+_SHORT = 32  # Periods.
+_MOST_RUNGS = 150
+_MOST_CELLS = 4_000_000
 
 
 class Limits(NamedTuple):
@@ -129,8 +131,9 @@ class LimitedAccounts:
         """Each principal is its curve's lowest level plus some columns. The first rows price the money."""
         program, (money, locked, leaving) = Program(), limits(self.tables.problem, days)
         limited = [row for row, index in enumerate(chosen) if self.is_limited[index]]
-        # A free account keeps to one side of a dent through the days on which limited ones are emptied.
-        stages = np.cumsum((leaving == 0) | (np.diff(money, prepend=0) != 0)).tolist()
+        # In a long plan, a free account keeps to one side of a dent while the limited ones are emptied.
+        is_short = len(money) <= _SHORT
+        stages = np.cumsum(is_short | (leaving == 0) | (np.diff(money, prepend=0) != 0)).tolist()
         amounts = {}
         for (row, period), curve in curves.items():
             group = row, period if row in limited else stages[period]
@@ -140,7 +143,7 @@ class LimitedAccounts:
         offers = [self.tables.options[index].offer for index in chosen]
 
         def at_most(won: float, added: list[tuple[int, int]], taken: list[tuple[int, int]]) -> None:
-            terms = {}
+            terms: dict[int, float] = {}
             for sign, keys in ((1, added), (-1, taken)):
                 for key in keys:
                     if key in curves:
@@ -159,7 +162,7 @@ class LimitedAccounts:
             at_bank[offer.bank].append(row)
         for bank, rows in at_bank.items():
             room = max(rooms[bank], sum(offers[row].initial for row in rows if row in limited))
-            for period in np.flatnonzero(money > room) if len(rows) > 1 else ():
+            for period in np.flatnonzero(money > room).tolist() if len(rows) > 1 else ():
                 at_most(room, [(row, period) for row in rows], [])
         return program, amounts
 
@@ -184,10 +187,12 @@ class LimitedAccounts:
         """
         tables, indices = self.tables, np.flatnonzero(self.is_limited)
         top = min(tables.levels[indices].max(), self.caps.max() + law.DAILY_TRANSFER_LIMIT)
-        step = law.DAILY_TRANSFER_LIMIT * max(np.ceil(top / law.DAILY_TRANSFER_LIMIT / _MOST_STEPS), 1)
+        # Rungs that are further apart give a looser bound, in less memory.
+        count = np.clip(_MOST_CELLS // (len(indices) * len(self.caps)), 10, _MOST_RUNGS)
+        step = law.DAILY_TRANSFER_LIMIT * max(np.ceil(top / law.DAILY_TRANSFER_LIMIT / count), 1)
         rungs = np.arange(0, top + step, step)
         grid = np.sort(np.hstack([np.tile(rungs, (len(indices), 1)), tables.levels[indices]]), axis=1)
-        gains = np.empty((len(self.caps), *grid.shape))
+        gains: Any = np.empty((len(self.caps), *grid.shape), dtype=np.float32)
         start, reach = np.empty(grid.shape), np.empty(grid.shape, dtype=np.intp)
         for row, index in enumerate(indices):
             option, principals = tables.options[index], grid[row]

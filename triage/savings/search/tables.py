@@ -14,6 +14,7 @@ from triage.savings.search.allocation import Curve
 from triage.savings.search.options import Floats, Option, forgone
 from triage.savings.search.problem import Problem
 
+_CELLS_AT_ONCE = 200_000
 _PRICES = 40
 _PRICE_RANKS = np.linspace(0, 1, _PRICES) ** 0.6  # Denser among the higher rates, where the last won lands.
 
@@ -53,7 +54,8 @@ class Tables:
     @cached_property
     def cost(self) -> Floats:
         """Of all the money, by price and period."""
-        return self.prices * np.array(list(self.money.values()))
+        cost: Floats = self.prices * np.array(list(self.money.values()))
+        return cost
 
     @cached_property
     def surplus(self) -> Any:
@@ -62,9 +64,10 @@ class Tables:
         surplus = np.zeros((len(prices), len(gains), gains.shape[2]), dtype=np.float32)
         lengths = np.array([len(option.levels) for option in self.options])
         for level in range(1, levels.shape[1]):
-            rows = np.flatnonzero(lengths > level)
-            over_price = gains[rows, level] - prices[:, None] * levels[rows, level, None]
-            surplus[:, rows] = np.maximum(surplus[:, rows], over_price, out=over_price)
+            longer = np.flatnonzero(lengths > level)
+            for rows in np.array_split(longer, len(longer) * prices.size // _CELLS_AT_ONCE + 1):
+                over_price = gains[rows, level] - prices[:, None] * levels[rows, level, None]
+                surplus[:, rows] = np.maximum(surplus[:, rows], over_price, out=over_price)
         return surplus
 
     def _gains(self) -> tuple[Floats, Floats]:

@@ -23,7 +23,7 @@ from triage.savings.search.pruning import contenders
 from triage.savings.search.tables import Tables
 
 _MOST_DAYS = 48
-_MOST_CELLS = 200_000  # Options times periods, which is what the tables' memory grows with.
+_MOST_CELLS = 150_000  # Options times periods, which is what the tables' memory grows with.
 _NOTHING = 1e-4  # Of the best gain: an account that adds less is a tie, and ties go to fewer accounts.
 _MARGIN = 3e-3  # How far the tables may misjudge a plan that moves money.
 
@@ -176,10 +176,12 @@ class _Tree:
     ) -> Indices:
         if self.limited:
             adds = self.limited.bounds(chosen, nexts, slots[1:]) + self.baseline
-            nexts, places, adds = (each[adds > self.bar] for each in (nexts, places, adds))
+            hopeful = adds > self.bar
+            nexts, places, adds = nexts[hopeful], places[hopeful], adds[hopeful]
         # The bound flatters an account that shares its bank's protection, so try those last.
         banks = {self.options[index].offer.bank for index in chosen}
-        return places[np.lexsort((-adds, [self.options[index].offer.bank in banks for index in nexts]))]
+        shares_a_bank = np.array([self.options[index].offer.bank in banks for index in nexts])
+        return places[np.lexsort((-adds, shares_a_bank))]
 
     def _is_hopeful(self, others: float, adds: Any) -> Any:
         """An account that seems to add nothing may supply a day to move on, but that must clearly pay."""
