@@ -18,6 +18,7 @@ class Models:
         self._own_client = _client(settings)
         client = self._own_client or _scripts_client(settings)
         is_chat = settings.model_api == "chat" or not sdk_defaults.get_use_responses_by_default()
+        self._is_openai = settings.openai_base_url is None
         self.default: Llm | None = None
         if client:
             provider = ChatApi(client) if is_chat else ResponsesApi(client)
@@ -30,6 +31,8 @@ class Models:
         if isinstance(model, Model):
             name = str(getattr(model, "model", type(model).__name__))
             return Llm(OwnModel(model), name), name
+        if model and self._is_openai:  # Gateways have such prefixes in their models' own names.
+            model = model.removeprefix("openai/")
         return self.default, model or (self.default.model if self.default else "builtin")
 
     async def close(self) -> None:

@@ -14,6 +14,7 @@ from agents import (
     Trace,
     TracingProcessor,
 )
+from pydantic_core import to_jsonable_python
 
 from triage.engine import states
 from triage.engine.run import Run, current_run
@@ -115,7 +116,7 @@ def _details(data: object, agent: str, run: Run) -> Record:
                 "result": "tripped" if data.triggered else "passed",
             }
         case CustomSpanData():
-            return {"name": data.name, "data": data.data}
+            return {"name": data.name, "data": to_jsonable_python(data.data, fallback=str)}
     return {"name": str(getattr(data, "type", type(data).__name__))}
 
 
