@@ -12,8 +12,9 @@ from triage.desks.parking.reader.labels import Intent, Topic
 REQUEST = {"amount": 30_000_000, "months": 6}
 
 
-async def test_no_plan_is_starred_until_the_saver_has_seen_what_was_left_out(saver, reads):
-    reads(Reading(changes=REQUEST, ask=Ask("skip_questions"), unused=(Unused("마통 5.2%", "loan"),)))
+@pytest.mark.parametrize("why", ["loan", "aside"])
+async def test_no_plan_is_starred_until_the_saver_has_seen_what_was_left_out(saver, reads, why):
+    reads(Reading(changes=REQUEST, ask=Ask("skip_questions"), unused=(Unused("마통 5.2%", why),)))
     reply = await saver.say("…")
     assert (reply.unused, reply.data) == (["마통 5.2%"], None)
     assert "마통 5.2%" in reply.answer and "★" not in reply.answer
@@ -21,7 +22,8 @@ async def test_no_plan_is_starred_until_the_saver_has_seen_what_was_left_out(sav
 
 
 async def test_a_passing_remark_is_quoted_but_holds_nothing_up(saver, reads):
-    reads(Reading(changes=REQUEST, ask=Ask("skip_questions"), unused=(Unused("3년", "aside"),)))
+    await saver.set(**REQUEST)
+    reads(Reading(ask=Ask("skip_questions"), unused=(Unused("3년", "aside"),)))
     reply = await saver.say("…")
     assert reply.data and reply.unused == ["3년"] and "‘3년’" in reply.answer
 
@@ -61,6 +63,15 @@ async def test_undo_takes_back_the_latest_change_whether_answer_or_not(saver):
 async def test_a_yes_answers_nothing_when_no_question_was_put(advised):
     answers = advised.last.state["answers"]
     assert (await advised.say("네")).state["answers"] == answers
+
+
+@pytest.mark.parametrize(
+    ("message", "answers"), [("그러니까 예금이 낫냐고요", []), ("아니요, 예금은요?", ["no"])]
+)
+async def test_a_question_answers_ours_only_if_it_opens_with_a_yes_or_no(saver, reads, message, answers):
+    await saver.set(**REQUEST)
+    reads(Reading(answer="no", ask=Ask("against", rival="deposit")))
+    assert list((await saver.say(message)).state["answers"].values()) == answers
 
 
 async def test_a_what_if_can_be_adopted_in_the_next_message_only(advised, reads):

@@ -9,7 +9,7 @@ from triage.desks.parking.reader import Ask, Reading
 from triage.desks.parking.state import PLAN_NUMBERS, Preferences
 from triage.desks.parking.tools import products
 from triage.desks.parking.tools.following import steps_due
-from triage.desks.parking.tools.request import as_arguments, if_edited
+from triage.desks.parking.tools.request import already_holds, as_arguments, if_edited
 from triage.desks.parking.visit import Errand, Visit
 from triage.engine.desk import Call, Say
 from triage.savings.eligibility import products_by_fact
@@ -97,14 +97,14 @@ def steps_for(visit: Visit, reading: Reading) -> Iterator[Call | Say]:
 def _stated(visit: Visit, reading: Reading, values: dict[str, Any]) -> Iterator[Call | Say]:
     """What follows from the facts in a message, whether they are new, supposed or said once more."""
     is_ready, is_a_question = not visit.state.missing, reading.ask and reading.ask.intent != "advise"
+    is_repeated = already_holds(visit, values)
     if values and reading.supposing and is_ready:
         yield Call("what_if", as_arguments(values))
-    elif values:
+    elif values and not (is_repeated and is_a_question):
         yield Call("update_request", as_arguments(values))
         if reading.open_ended:
             yield Say(visit.say("circumstance.open_ended"))
-        is_repeated = not words.changes(visit.state, if_edited(visit, values), visit.catalog, visit.say)
-        if is_repeated and visit.progress.plans_are_current and not is_a_question:
+        if is_repeated and visit.progress.plans_are_current:
             is_about_access = values.keys() & {"on_call", "all_at_once"}
             yield Call("explain_plan", {"part": "withdrawal" if is_about_access else "summary"})
     elif reading.tax_free and is_ready:

@@ -69,7 +69,10 @@ def _read(visit: Visit) -> Reading:
         last_product=progress.last_product,
         accounts_used=progress.accounts_used,
     )
-    return _unless_stale(visit, read(turn.message, context))
+    reading = read(turn.message, context)
+    if reading.ask and reading.answer and read_answer(turn.message.split()[0]) != reading.answer:
+        reading = replace(reading, answer=None)  # A question answers ours only if it opens with a yes or no.
+    return _unless_stale(visit, reading)
 
 
 def _unless_stale(visit: Visit, reading: Reading) -> Reading:
@@ -146,7 +149,10 @@ def _errands(visit: Visit, reading: Reading) -> list[Errand]:
     others = (_beyond(reading, each) for each in reading.alternatives)
     offers = list(dict.fromkeys(f"· {text}" for each in others if (text := _offer(visit, each))))
     visit.turn.unused = [each.quote for each in reading.unused]
-    visit.has_unused_fact = any(each.is_about_the_money for each in reading.unused)
+    # Beside the amount itself, even what looks like a passing remark may be a day or a sum that matters.
+    visit.has_unused_fact = any(
+        each.is_about_the_money or "amount" in reading.changes for each in reading.unused
+    )
     if (reading.on_call or reading.open_ended) and visit.state.amount is None:
         visit.progress.keeps_all_on_call = "amount" not in reading.changes
     remarks = [visit.say("request.rough", quote="’, ‘".join(reading.rough))] if reading.rough else []

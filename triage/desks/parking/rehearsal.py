@@ -8,9 +8,10 @@ import json
 from datetime import date
 from functools import cache
 
+from triage.desks.parking.errands import errand
 from triage.desks.parking.reader import Context, read
 from triage.desks.parking.tools.request import as_arguments
-from triage.engine.desk import Call, Say, Step
+from triage.engine.desk import Call, HandOff, Say, Step
 from triage.language.answers import read_answer
 from triage.savings import load_catalog
 from triage.testing.loopback import Seen
@@ -21,8 +22,10 @@ _catalog = cache(load_catalog)
 def script(seen: Seen) -> Step:
     start = max(n for n, item in enumerate(seen.history) if item.get("role") == "user")
     outputs = [item["output"] for item in seen.history[start:] if item.get("type") == "function_call_output"]
-    if not outputs:
-        return _first_step(seen.user_messages[-1])
+    if all(output.startswith('{"assistant"') for output in outputs):  # Nothing but a transfer, if that.
+        call = _first_call(seen.user_messages[-1])
+        owner = errand(call).agent
+        return HandOff(owner, f"needs {call.tool}") if f"transfer_to_{owner}" in seen.tools else call
     results = [json.loads(output) for output in outputs if output.startswith('{"result"')]
     if results and "next" in results[-1]:
         transfer, _, tool = results[-1]["next"].rpartition(", then ")
@@ -31,7 +34,7 @@ def script(seen: Seen) -> Step:
     return Say("\n\n".join(own) or "OK.")
 
 
-def _first_step(message: str) -> Step:
+def _first_call(message: str) -> Call:
     if answer := read_answer(message):
         return Call("answer_question", {"answer": answer})
     reading = read(message, Context(date.today(), _catalog()))

@@ -48,8 +48,9 @@ async def update_request(visit: Visit, changes: Any = None, clear: list[str] | N
             is_left_aside = each == "couple" and not after.is_shared
             lines.append(visit.say("circumstance.not_shared" if is_left_aside else f"circumstance.{each}"))
     if values and not (changed or refused):
-        known = ", ".join(words.facts(after, visit.catalog, visit.say)) or visit.say("fact.none")
-        lines.append(visit.say("request.unchanged", facts=known))
+        without = after.model_copy(update={name: getattr(Consultation(), name) for name in values})
+        known = ", ".join(words.changes(without, after, visit.catalog, visit.say))
+        lines.append(visit.say("request.unchanged_facts" if known else "request.unchanged", facts=known))
     if refused:
         lines += dict.fromkeys(words.problem(error, visit.say) for error in refused)
         if not after.missing:
@@ -124,6 +125,14 @@ def if_edited(visit: Visit, values: Mapping[str, Any]) -> Consultation:
         return edited(visit, values)[0]
     except InvalidInput:
         return visit.state
+
+
+def already_holds(visit: Visit, values: Mapping[str, Any]) -> bool:
+    try:
+        after, refused = edited(visit, values)
+    except InvalidInput:
+        return False
+    return not (refused or words.changes(visit.state, after, visit.catalog, visit.say))
 
 
 def _refuse_invented_rates(visit: Visit, values: Mapping[str, Any]) -> None:
