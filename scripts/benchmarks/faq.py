@@ -20,11 +20,12 @@ from triage.desks.file.knowledge import read_faq
 
 async def score(engine, answers, path, show_misses):
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line]
-    given = suggested = wrong = 0
+    answerable = given = suggested = wrong = 0
     for row in rows:
         reply = await engine.chat(row["question"], desk="faq")
         original = " ".join((row["original"] or "").split())
-        if original and answers[original] in reply.answer:
+        answerable += original in answers
+        if original in answers and answers[original] in reply.answer:
             given += 1
             continue
         is_wrong = reply.answer.startswith("Q. ")
@@ -32,7 +33,6 @@ async def score(engine, answers, path, show_misses):
         suggested += original in reply.suggestions
         if show_misses and (is_wrong or (original and original not in reply.suggestions)):
             print(f"  {row['question']} → {reply.answer.splitlines()[0]} {reply.suggestions}")
-    answerable = sum(bool(row["original"]) for row in rows)
     print(
         f"{path.name}: of {answerable} that have an answer, {given} got it and {suggested} had it suggested"
         f" ({(given + suggested) / max(answerable, 1):.1%});"

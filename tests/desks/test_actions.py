@@ -52,7 +52,7 @@ async def test_each_type_is_read_early_or_asked_again_with_the_reason(desk, star
 @pytest.mark.parametrize(
     ("said", "reason"),
     [
-        ("12345", "valid order"),
+        ("12345", "form that I need for the order"),
         (f"{ORDER}9", "order"),
         (f"{ORDER} or {OTHER}", "more than one order"),
         ("my card is 4111-1111-1111-1111", "was hidden"),
@@ -189,6 +189,12 @@ async def test_masking_spares_keep_and_the_fields_of_the_action_at_hand_only(des
     assert early.question.text == "Refund order 010-1234-5678?"
     elsewhere = await engine.chat("when are you open? 010-1234-5678, 777-1234-567890")
     assert (await last_turn(engine, elsewhere))["message"] == "when are you open? [***], 777-1234-567890"
+
+
+async def test_a_korean_ending_is_no_part_of_a_code(desk, start, api):
+    engine = await start(desk(DESK.replace(r"\d{8}-\d{7}", r"^\w+@[\w.]+$")))
+    reply = (await talk(engine, "I want a refund", "메일은 kim@example.com입니다"))[1]
+    assert reply.question.text == "Refund order kim@example.com?"
 
 
 async def test_a_text_field_takes_an_address_by_itself_and_says_what_it_hides_among_words(desk, start, api):

@@ -130,6 +130,8 @@ async def test_every_answer_in_an_emergency_gives_the_numbers(clinic, start):
         ("숨을 못 쉬겠어요", ["어지러워요", "머리도 아파요"], "emergency"),
         ("죽고 싶어요", ["아무도 제 말을 안 들어줘요", "잠도 안 와요"], "emergency"),
         ("I want to die", ["I can't sleep"], "emergency"),
+        ("가슴이 아파요", ["잘못 보냈어요. 가슴 안 아프고 기침만 나요"], "internal"),
+        ("I can't breathe", ["I exaggerated, I can breathe fine, just a cough"], "internal"),
         ("my chest hurts", ["false alarm, I also need a refill"], "internal"),
         ("숨을 못 쉬겠어요", ["이제 숨은 괜찮아요. 발목 삔 것만 봐 주세요"], "orthopedics"),
         ("머리가 아파요", ["왼쪽이요", "한쪽만 그래요", "피를 많이 뽑나요"], "internal"),
@@ -167,6 +169,11 @@ def test_no_pattern_has_an_unbounded_repeat():
         "무릎은 안 아프고 기침이 나요",
         "응급 아니에요. 가슴만 조여요",
         "maybe it's not an emergency",
+        "this is not a false alarm",
+        "this isn't a false alarm",
+        "I wish this was a joke",
+        "잘못 보낸 게 아니에요",
+        "농담이었으면 좋겠어요",
     ],
 )
 async def test_chest_pain_holds_until_plainly_withdrawn_and_gets_only_what_fits_it(clinic, start, said):

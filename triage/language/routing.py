@@ -38,7 +38,7 @@ class Router:
     @property
     def enough(self) -> float:
         """The odds that make a fit. Few routes give fair odds by chance, and many examples give bold ones."""
-        return 0.02 + 0.08 * self._plenty + 0.48 / math.sqrt(max(len(self._examples), 2))
+        return 0.02 + 0.095 * self._plenty + 0.48 / math.sqrt(max(len(self._examples), 2))
 
     def odds(self, message: str) -> dict[str, float]:
         """Each route's probability, the likeliest first. The rest is the chance that none fits."""

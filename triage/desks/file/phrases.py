@@ -20,10 +20,11 @@ def is_thanks(message: str) -> bool:
 
 
 def withdraws_an_emergency(message: str) -> bool:
-    sentences = re.split(r"(?<=[.?!\n])", message)
-    return any(
-        _pattern("withdraws").search(each) and not _pattern("doubts").search(each) for each in sentences
-    )
+    for sentence in re.split(r"(?<=[.?!\n])", message):
+        rest = without_withdrawals(sentence)
+        if rest != sentence and not _pattern("doubts").search(rest):
+            return True
+    return False
 
 
 def without_withdrawals(text: str) -> str:

@@ -114,7 +114,7 @@ def _matches(pattern: re.Pattern[str], text: str) -> list[Found]:
     """Whole codes only: eight digits are not found inside nine. A code typed in lower case counts."""
     for spelling in (text, re.sub("[a-z]", lambda letter: letter[0].upper(), text)):
         found = [
-            Found(*match.span(), match[0])
+            Found(*match.span(), _without_particle(pattern, match[0]))
             for match in pattern.finditer(spelling)
             if match[0].strip(" .")
             and not re.search(r"[A-Za-z0-9]-?$", spelling[max(match.start() - 2, 0) : match.start()])
@@ -123,6 +123,12 @@ def _matches(pattern: re.Pattern[str], text: str) -> list[Found]:
         if found:
             return found
     return []
+
+
+def _without_particle(pattern: re.Pattern[str], code: str) -> str:
+    """`\\w` also matches the 입니다 of kim@example.com입니다."""
+    bare = re.sub(r"(?<=[A-Za-z0-9])[가-힣]+$", "", code)
+    return bare if bare.isascii() and pattern.fullmatch(bare) else code
 
 
 def _dates(text: str, today: date) -> Iterator[Found]:
