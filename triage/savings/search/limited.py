@@ -25,7 +25,7 @@ from triage.savings.search.tables import Tables
 _CLOSE_ENOUGH = 3e-4
 _SHORT = 32  # Periods.
 _MOST_RUNGS = 150
-_MOST_CELLS = 4_000_000
+_MOST_CELLS = 2_000_000
 
 
 class Limits(NamedTuple):
@@ -168,8 +168,9 @@ class LimitedAccounts:
 
     def _add_bound(self, price: Floats, lock_price: Floats) -> None:
         """Price all money, and locked money on top, and find what each option could gain by itself."""
-        tables = self.tables
-        surplus = (tables.gains - tables.levels[:, :, None] * price).max(axis=1).sum(axis=1)
+        free, surplus = ~self.is_limited, np.empty(len(self.is_limited))
+        over_price = self.tables.gains[free] - self.tables.levels[free, :, None] * price
+        surplus[free] = over_price.max(axis=1).sum(axis=1)
         grid, gains, best, reach = self._ladders
         for period, each in enumerate(price + lock_price):
             best = np.maximum.accumulate(best, axis=1)  # More may always go in.

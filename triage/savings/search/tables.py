@@ -44,7 +44,8 @@ class Tables:
         """By price and period. A bound is exact at the rate that the last won earns, so these are rates."""
         widths = np.diff(self.levels)
         wide = widths >= widths.max(initial=0) / 10
-        offered = np.diff(self.gains, axis=1)[wide] / np.maximum(widths[wide], 1)[:, None]
+        rises = self.gains[:, 1:][wide] - self.gains[:, :-1][wide]
+        offered = rises / np.maximum(widths[wide], 1)[:, None]
         prices = np.zeros((_PRICES + 1, len(self.days) - 1))
         for period, column in enumerate(offered.T):
             if len(rates := np.sort(column[column > 0])):
@@ -73,14 +74,13 @@ class Tables:
     def _gains(self) -> tuple[Floats, Floats]:
         """Levels by option, and their gain over the present account by period. Short rows are padded."""
         size, days = max(len(option.levels) for option in self.options), np.array(self.days, dtype=float)
-        levels, worth = np.empty((len(self.options), size)), np.empty((len(self.options), size, len(days)))
-        for index, option in enumerate(self.options):
-            length = len(option.levels)
-            levels[index, :length], worth[index, :length] = option.levels, option.worth(days)
-            levels[index, length:], worth[index, length:] = option.levels[-1], worth[index, length - 1]
+        levels = np.empty((len(self.options), size))
+        gains = np.empty((len(self.options), size, len(days) - 1))
         first_days = {option.starts[0] for option in self.options}
         waiting = {day: forgone(self.problem, np.maximum(self.days, day).tolist()) for day in first_days}
-        worth -= (
-            levels[:, :, None] * np.array([waiting[option.starts[0]] for option in self.options])[:, None]
-        )
-        return levels, np.diff(worth)
+        for index, option in enumerate(self.options):
+            length = len(option.levels)
+            so_far = option.worth(days) - option.levels[:, None] * waiting[option.starts[0]]
+            levels[index, :length], gains[index, :length] = option.levels, so_far[:, 1:] - so_far[:, :-1]
+            levels[index, length:], gains[index, length:] = option.levels[-1], gains[index, length - 1]
+        return levels, gains

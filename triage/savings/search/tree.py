@@ -24,6 +24,7 @@ from triage.savings.search.tables import Tables
 
 _MOST_DAYS = 48
 _MOST_CELLS = 150_000  # Options times periods, which is what the tables' memory grows with.
+_MOST_DATED_CELLS = 50_000  # A dated plan keeps more tables.
 _NOTHING = 1e-4  # Of the best gain: an account that adds less is a tie, and ties go to fewer accounts.
 _MARGIN = 3e-3  # How far the tables may misjudge a plan that moves money.
 
@@ -82,8 +83,9 @@ def _options(problem: Problem, freedom: Freedom) -> tuple[list[Option], bool]:
     # The tables grow with the square of the days. Past their size, the latest go untried.
     days = sorted({day for day, _ in found})[:_MOST_DAYS]
     moves, new = fixed_days(problem), list[Option]()
+    most_cells = _MOST_CELLS if problem.is_lump_sum else _MOST_DATED_CELLS
     for day, offer in found:
-        if day > days[-1] or len(new) * len(moves) > _MOST_CELLS:
+        if day > days[-1] or len(new) * len(moves) > most_cells:
             break
         new.append(option_of(offer, day, line))
         moves.update(new[-1].starts if problem.lift else new[-1].starts[:1])
