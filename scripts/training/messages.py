@@ -62,10 +62,9 @@ def _heading(line: str, place: str) -> tuple[tuple[Stage, ...], dict[str, str]]:
     for name in names.replace(UNKNOWN, "").split():
         if name not in _HEAD_OF:
             raise ValueError(f"{place}: no label is called {name!r}")
-        elif labels[_HEAD_OF[name]] != NONE:
+        if labels[_HEAD_OF[name]] != NONE:
             raise ValueError(f"{place}: choose one of {labels[_HEAD_OF[name]]} and {name}")
-        else:
-            labels[_HEAD_OF[name]] = name
+        labels[_HEAD_OF[name]] = name
     if labels["answer"] != NONE and stage != "question":
         raise ValueError(f"{place}: only a message at the stage `question` can answer one")
     return stages, {"answer": labels["answer"]} if UNKNOWN in names else labels

@@ -20,6 +20,10 @@ def days(found):
         ("2027.3.15", "2027-03-15"),
         ("3/15까지", "2027-03-15"),
         ("다음달 20일", "2026-12-20"),
+        ("3월15까지", "2027-03-15"),
+        ("삼월 십오일", "2027-03-15"),
+        ("내달 10일", "2026-12-10"),
+        ("2월 마지막 날", "2027-02-28"),
         ("6월말", "2027-06-30"),
         ("이달 말", "2026-11-30"),
         ("연말까지", "2026-12-31"),
@@ -67,6 +71,8 @@ def test_a_day_that_no_calendar_has_is_found_with_no_reading(text):
     assert [(day.past, day.future) for day in find_dates(text, TODAY)] == [(None, None)]
 
 
-@pytest.mark.parametrize("text", ["88년생", "3.5%", "may i ask", "월급", "연말정산", "10일 동안", "45일"])
+@pytest.mark.parametrize(
+    "text", ["88년생", "3.5%", "may i ask", "월급", "연말정산", "10일 동안", "45일", "잔금일"]
+)
 def test_look_alikes_are_not_dates(text):
     assert find_dates(text, TODAY) == []

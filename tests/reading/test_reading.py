@@ -170,8 +170,9 @@ def test_a_message_with_too_much_in_it_is_refused_whole(message):
     assert [each.why for each in reading.unused] == ["too_long"]
 
 
-PIECES = """3천만원 0원 -5만원 99999조 50 0 6개월 99999년 -3일 서너달 2월30일 3월 25일에 9999년 어제 900년전 까지 부터 매달 씩 넣을게요
-    빼요 더 줄여 절반 0분의1 3% 0번째통장 그거 토스 다올에 있어요 빼고 만들었어요 순위 언제든 통장 2개 네 말고 ?"""
+PIECES = """3천만원 0원 -5만원 99999조 50 0 6개월 99999년 -3일 서너달 2월30일 3월 25일에 9999년
+    어제 900년전 까지 부터 매달 씩 넣을게요 빼요 더 줄여 절반 0분의1 3% 0번째통장
+    그거 토스 다올에 있어요 빼고 만들었어요 순위 언제든 통장 2개 네 말고 ?"""
 
 
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=8), st.sampled_from([FIRST, PLANS, QUESTION]))

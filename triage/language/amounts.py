@@ -47,9 +47,8 @@ _SCALE = r"(?:thousand|grand|mill?i?ons?|milllion|millon|mill?|mio|mn|mm|bill?io
 _HUNDREDS = rf"(?:(?:{ENGLISH}|\ba|\d)\s?hundred(?:\s(?:and\s)?{ENGLISH})?|{ENGLISH}(?:\spoint\s{ENGLISH})?)"
 _GROUP = rf"(?:{DIGITS}(?!\shundred)|{_HUNDREDS}|\bhalf\sa(?=\s)|\ba(?=\s))(?:\sand\sa\shalf)?"
 _ENGLISH = rf"{_GROUP}\s?{_SCALE}(?:\s{_GROUP}\s?{_SCALE}){{0,2}}|{_HUNDREDS}(?=\s(?:won|dollars))"
-_FOREIGN = (
-    r"(?:달러|딸라|불(?![가안편리러렀])|엔화|유로|위안|(?:us\s)?dollars?|bucks|usd|euros?|eur\b|yen|jpy|\$)"
-)
+_FOREIGN = r"""(?:달러|딸라|불(?![가안편리러렀])|엔화|엔(?![가-힣])|엔(?=[도은을이])|유로|위안|파운드
+    |pounds|yuan|(?:us\s)?dollars?|bucks|usd|euros?|eur\b|yen|jpy|\$)"""
 _MONEY = rf"""
     (?P<minus>(?<![^\s(])-(?=[\d₩])|마이너스\s?|minus\s)?
     (?:(?P<won_sign>₩|\\|krw)\s?|(?P<foreign_sign>[$€£¥]|usd)\s?)?
@@ -165,8 +164,10 @@ def _is_numeral(written: str, after: str) -> bool:
 
 
 def _supply_man(value: Decimal, step: Decimal) -> tuple[Decimal, Decimal]:
-    """1억 2천 is 1억 2천만, and 3천5백 is 3천5백만."""
+    """1억 2천 and 1억2 are 1억 2천만, and 3천5백 is 3천5백만."""
     rest = value % UNITS["억"]
+    if value > rest and 0 < rest < 10:
+        return value - rest + rest * 10**7, Decimal(10**7)
     return (value + rest * 9999, step * 10**4) if 0 < rest < 10**4 else (value, step)
 
 

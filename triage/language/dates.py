@@ -10,6 +10,7 @@ from re import Match
 
 from dateutil.relativedelta import relativedelta
 
+from triage.language import amounts
 from triage.language.durations import find_durations
 from triage.language.text import any_of, blank, rx
 
@@ -66,6 +67,7 @@ def _number(word: str, numbers: dict[int, str]) -> int:
 # How far from now, in the unit that each is used with.
 _YEARS = {-1: "작년 지난해 last_year", 0: "올해 금년 this_year the_year", 1: "내년 next_year", 2: "내후년"}
 _STEPS = {-2: "지지난 저저번", -1: "지난 저번 last", 0: "이번 this", 1: "다음 담 next", 2: "다다음"}
+_MONTH_STEPS = _STEPS | {0: "이번 this 이", 1: "다음 담 next 내 익"}  # 이달, 내달, 익월
 _DAYS = {
     -2: "그저께 그제 엊그제 the_day_before_yesterday",
     -1: "어제 어저께 전일 yesterday",
@@ -76,6 +78,7 @@ _DAYS = {
 _MONTH_NAMES = """january_jan february_feb march_mar april_apr may june_jun july_jul august_aug
     september_sept_sep october_oct november_nov december_dec"""
 _MONTHS = {number: names.replace("_", " ") for number, names in enumerate(_MONTH_NAMES.split(), 1)}
+_MONTHS_KO = dict(enumerate("일월 이월 삼월 사월 오월 유월 칠월 팔월 구월 시월 십일월 십이월".split(), 1))  # noqa: SIM905
 _WEEKDAY_NAMES = "monday_mon tuesday_tues_tue wednesday_wed thursday_thurs_thu friday_fri saturday sunday"
 _WEEKDAYS = {
     number: f"{names.replace('_', ' ')} {ko}요일 {ko}욜"
@@ -83,14 +86,16 @@ _WEEKDAYS = {
 }
 # The first and last day of a part of a month, and the first and last month of a part of a year.
 _MONTH_PARTS = {"초 early beginning start": (1, 10), "중순 mid middle": (11, 20), "하순 late": (21, 31)}
-_MONTH_PARTS |= {"말 말일 end": (31, 31)}
+_MONTH_PARTS |= {"말 말일 마지막날 end": (31, 31)}
 _YEAR_PARTS = {"초 연초 early": (1, 3), "봄 spring": (3, 5), "여름 summer": (6, 8), "상반기": (1, 6)}
 _YEAR_PARTS |= {"가을 fall autumn": (9, 11), "하반기": (7, 12)}
 
 _YEAR = rf"(?:(?P<year>{_any(_YEARS)}|(?<!\d)(?:20\d\d|2\d)\s?년)도?\s?)"
 _YEAR_EN = rf"(?:,?\s(?:of\s)?(?P<year>20\d\d(?!\d)|{_any(_YEARS)}))"
 _DAY = r"(?P<day>\d\d?)(?!\d)"
-_IN_MONTH = rf"(?:\s?(?:{_DAY}\s?일|(?P<part>말일|말(?![고씀해하했])|초(?![과기반])|중순|하순)))"
+_DAY_KO = r"(?P<day>\d\d?(?!\d)|[이삼]?십[일이삼사오육칠팔구]?(?=일)|[일이삼사오육칠팔구](?=일))"
+_PART_KO = r"(?P<part>말일|마지막\s?날|말(?![고씀해하했])|초(?![과기반])|중순|하순)"
+_IN_MONTH = rf"(?:\s?(?:{_DAY_KO}(?:\s?일|(?=\s?(?:까지|부터|에)))|{_PART_KO}))"
 _PART_EN = r"(?:(?:the\s)?(?P<part>early|beginning|start|middle|mid|late|end)(?:\sof)?[\s-])"
 _NTH = r"(?:st|nd|rd|th)"
 _NO_UNIT = r"(?![.,]?\d|\s?(?:%|[십백천만억건개]|mil|m\b|k\b|won|months?|weeks?|days?|tickets?))"
@@ -101,7 +106,8 @@ _STEP = rf"(?<![a-z])(?P<step>{_any(_STEPS)})"
 
 def _in_a_named_month(match: Match[str], today: date) -> list[Range]:
     said = match.groupdict()
-    month = _number(said["name"], _MONTHS) if said.get("name") else int(said["month"])
+    names = _words(_MONTHS) | _words(_MONTHS_KO)
+    month = names[said["name"]] if said.get("name") else int(said["month"])
     if not 1 <= month <= 12:
         return []
     return [each for year in _years(match, today) for each in _within(date(year, month, 1), match)]
@@ -109,15 +115,19 @@ def _in_a_named_month(match: Match[str], today: date) -> list[Range]:
 
 def _in_a_near_month(match: Match[str], today: date) -> list[Range]:
     step = match.groupdict().get("step")
-    steps = [_number(step, _STEPS)] if step else [0] if "part" in match.groupdict() else [-2, -1, 0, 1, 2]
+    if step:
+        steps = [_number(step, _MONTH_STEPS)]
+    else:
+        steps = [0] if "part" in match.groupdict() else [-2, -1, 0, 1, 2]
     return [each for step in steps for each in _within(today + relativedelta(months=step, day=1), match)]
 
 
 def _within(month: date, match: Match[str]) -> list[Range]:
     said = match.groupdict()
     if said.get("day"):
-        day = month + relativedelta(day=int(said["day"]))
-        return [Range(day, day)] if day.day == int(said["day"]) else []
+        wanted = int(amounts.number(said["day"]))
+        day = month + relativedelta(day=wanted)
+        return [Range(day, day)] if day.day == wanted else []
     first, last = _part(said.get("part"), _MONTH_PARTS) or (1, 31)
     return [Range(month + relativedelta(day=first), month + relativedelta(day=last))]
 
@@ -161,8 +171,9 @@ _FORMS: tuple[tuple[str, Callable[[Match[str], date], list[Range]]], ...] = (
     (rf"(?<![\d.])(?P<year>20\d\d|2\d)[-./]\s?(?P<month>\d\d?)[-./]\s?{_DAY}", _in_a_named_month),
     (rf"(?<![\d/])(?P<month>\d\d?)/{_DAY}(?:/(?P<year>20\d\d))?일?", _in_a_named_month),
     (r"(?<![\d.])(?P<year>20[23]\d)[-./](?P<month>\d\d?)(?![\d만억])", _in_a_named_month),
-    (rf"(?<![\d.])(?P<month>1[0-2]|0?[1-9])[-.]{_DAY}(?=\s?(?:까지|부터))", _in_a_named_month),
+    (rf"(?<![\d.])(?P<month>1[0-2]|0?[1-9])[-.]{_DAY}(?=\s?(?:까지|부터)|(?<=\d\d)에)", _in_a_named_month),
     (rf"{_YEAR}?(?<!\d)(?P<month>\d\d?)\s?월(?!급|세)달?{_IN_MONTH}?", _in_a_named_month),
+    (rf"{_YEAR}?(?<![가-힣])(?P<name>{_any(_MONTHS_KO)})(?:{_IN_MONTH}|(?=까지|부터))", _in_a_named_month),
     (rf"{_MONTH_EN}\.?\s(?:the\s)?{_DAY}{_NTH}?{_NO_UNIT}{_YEAR_EN}?", _in_a_named_month),
     (rf"(?<![\d.,]){_DAY}{_NTH}?\s(?:of\s)?{_MONTH_EN}{_YEAR_EN}?", _in_a_named_month),
     (rf"{_PART_EN}?(?:next\s)?(?!may\s(?:i|be|need|not|have|want)\b)(?<!\bi\s){_MONTH_EN}{_YEAR_EN}?",
@@ -171,6 +182,7 @@ _FORMS: tuple[tuple[str, Callable[[Match[str], date], list[Range]]], ...] = (
     (rf"{_STEP}\smonth,?\s(?:on\s)?the\s{_DAY}{_NTH}", _in_a_near_month),
     (rf"{_PART_EN}?{_STEP}\smonth", _in_a_near_month),
     (rf"{_STEP}\s?달{_IN_MONTH}?", _in_a_near_month),
+    (rf"(?<![가-힣])(?P<step>내(?=달)|익(?=월)|이(?=달))[달월]{_IN_MONTH}", _in_a_near_month),
     (r"(?:(?<![가-힣])(?:이\s?달\s?|월)|(?=말일|end\sof\sthe\smonth))(?P<part>말일?|end)(?:\sof\sthe\smonth)?",
      _in_a_near_month),
     (rf"{_YEAR}(?P<part>봄|여름|가을|[상하]반기|연?초|연?말(?!고))", _in_a_year),
@@ -215,4 +227,5 @@ def _years(match: Match[str], today: date) -> list[int]:
 
 
 def _part(word: str | None, parts: dict[str, tuple[int, int]]) -> tuple[int, int] | None:
-    return next((bounds for words, bounds in parts.items() if word in words.split()), None)
+    compact = (word or "").replace(" ", "")
+    return next((bounds for words, bounds in parts.items() if compact in words.split()), None)

@@ -60,10 +60,10 @@ def _with_names(tally: Tally, ask: Ask) -> Ask:
 
 
 def _with_sum_and_period(tally: Tally, ask: Ask) -> Ask:
-    if each := tally.take_one("wanted" if ask.intent == "needed_sum" else "amount"):
-        ask = replace(ask, amount=each.won[0])
-    elif ask.intent == "interest" and (each := tally.take_one("balance")):
-        ask = replace(ask, amount=each.won[0])
+    roles = ("wanted",) if ask.intent == "needed_sum" else ("amount", "balance")
+    if sums := tally.having(*roles):
+        tally.used.add(sums[0])
+        ask = replace(ask, amount=sums[0].won[0])
     if ask.intent == "interest" and ask.rate is None and (each := tally.take_one("current")):
         ask = replace(ask, rate=each.number)
     if end := tally.take_one("end"):
@@ -96,6 +96,6 @@ def _with_filters(tally: Tally, ask: Ask) -> Ask:
 
 def _with_rival(tally: Tally, ask: Ask) -> Ask:
     named = {each.word for each in tally.things if each.kind == "outside"}
-    rival = next((each for each in _RIVALS if each in named), "other")
+    rival: Rival = next((each for each in _RIVALS if each in named), "other")
     tally.used.update(each for each in tally.things if each.word == rival)
     return replace(ask, rival=rival)

@@ -36,7 +36,8 @@ def meaning(message: str, context: Context, labels: Mapping[str, str], things: S
     if not (ask and ask.intent in LOOK_UPS):
         for step in _STEPS:
             step(tally)
-    tally.take("replaced")
+    if tally.used:  # Otherwise nothing has taken its place.
+        tally.take("replaced")
     tally.used.update(each for each in things if each.role == NONE and _is_in_the_request(each, context))
     is_couple = tally.says("couple") or any(each.role == "each" for each in tally.used)
     if is_couple:
@@ -70,7 +71,7 @@ def _is_in_the_request(thing: Thing, context: Context) -> bool:
 
 
 def _answer(message: str, tally: Tally) -> Answer | None:
-    """A message that states something answers only if that is what was asked, or if it opens with yes or no."""
+    """A message that states something answers only if that was asked, or if it opens with yes or no."""
     volunteered = tally.changes.get("answers", {}).pop(tally.context.question, None)
     if not tally.changes.get("answers"):
         tally.changes.pop("answers", None)

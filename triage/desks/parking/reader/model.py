@@ -30,7 +30,7 @@ class Model:
     heads: Mapping[str, Classifier]
 
     def guess(self, outline: Outline, things: Sequence[Thing]) -> Guess:
-        """Sums first, then the other things, then the whole message, each in the light of what came before."""
+        """Sums, then the other things, then the whole message, each in the light of what came before."""
         labelled = list(things)
         roles: list[Odds] = [{NONE: 1.0}] * len(things)
         sums_first = sorted(range(len(things)), key=lambda index: not things[index].won)

@@ -35,7 +35,7 @@ def _whole(tally: Tally) -> int | None:
         return share.won[0] * _COUPLE
     if tally.is_unsure_of("sum", "number"):
         return None  # That sum may be the whole, or one more piece.
-    if tally.take("part") or balances > (tally.value("amount") or 0):
+    if tally.take("part") or (balances and not tally.value("amount")):
         return parts + balances
     return None
 

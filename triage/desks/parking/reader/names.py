@@ -21,6 +21,7 @@ _EDITION = r" ?i{2,3}(?![a-z])|[23](?![\d,.천백만억개년달])"  # 짠테크
 _BANK_KIND = r"(?:(?:금융\s?)?저축\s?(?:은행|뱅크)?|은행|뱅크|savings?\s?bank|bank)"
 _OTHER_BUSINESS = r"\s?(?:페이|pay|톡|증권|카드|연금)|트"  # 카카오페이, 토스트
 _LONG_WORD = r"(?<![가-힣])[가-힣]{4,9}?(?=[은는이가도을를에랑]?(?![가-힣]))"
+_LONG_NAME = 6
 _MOST_MISSPELT = 40  # Words of one text that are compared with every product's name.
 
 
@@ -40,15 +41,15 @@ def find_names(text: str, catalog: Catalog) -> list[Name]:
     products = list(index.find_products(text))
     rest = text
     for name in products:
-        if not _is_generic(text[name.start : name.end]):
+        if not index.is_generic(text[name.start : name.end]):
             rest = blank(rest, name.start, name.end, "#")
     names: list[Name] = []
-    for name in sorted([*index.find_banks(rest), *products], key=lambda name: name.start):
+    for name in sorted([*index.find_banks(rest), *products], key=lambda name: (name.start, -name.end)):
         if names and name.start < names[-1].end:
             continue
         if names and (joined := index.joined(names[-1], name, text)):
             names[-1] = joined
-        elif not (name.products and _is_generic(text[name.start : name.end])):
+        elif not (name.products and index.is_generic(text[name.start : name.end])):
             names.append(name)
     return names
 
@@ -68,6 +69,7 @@ class _Index:
         self._products = re.compile(
             rf"({_loosely(self.keys)})(?!(?<=\d)[\d,천백만억개])(?:{_EDITION}| ?{_ACCOUNT})*"
         )
+        self._long_names = {_compact(name) for _, _, name in products if len(_compact(name)) >= _LONG_NAME}
         self._jamo = {key: jamo(key) for key in self.keys if len(key) > 3 and not _is_generic(key)}
 
     def find_banks(self, text: str) -> Iterator[Name]:
@@ -81,11 +83,17 @@ class _Index:
     def find_products(self, text: str) -> Iterator[Name]:
         for match in self._products.finditer(text):
             yield self._name(*match.span(), self.keys[_compact(match[1])])
-        rest = self._products.sub(lambda match: "#" * len(match[0]), text)
+        rest = self._products.sub(
+            lambda match: match[0] if _is_generic(match[0]) else "#" * len(match[0]), text
+        )
         for word in list(rx(_LONG_WORD).finditer(rest))[:_MOST_MISSPELT]:
             best = process.extractOne(jamo(word[0]), self._jamo, scorer=fuzz.ratio, score_cutoff=88)
             if best and len(best[2]) == len(word[0]):
                 yield self._name(*word.span(), self.keys[best[2]])
+
+    def is_generic(self, words: str) -> bool:
+        """Plain words are a name by themselves only if they are the whole of a long one: 생활파킹통장."""
+        return _is_generic(words) and _compact(words) not in self._long_names
 
     def joined(self, first: Name, second: Name, text: str) -> Name | None:
         """One name of two that stand side by side, if that is what they are."""

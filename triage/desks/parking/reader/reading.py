@@ -18,11 +18,14 @@ MOST_THINGS = 24
 MOST_CHARACTERS = 1000
 MOST_ALTERNATIVES = 3
 
+_ERASING = ("restart", "forget")
+
 # How likely a label must be to be taken. What would lose the saver something asks for more.
 _SURE = 0.7
 _SURE_OF_AN_ASK = 0.5
-_SURE_OF = dict.fromkeys(("restart", "forget", "undo", "human"), 0.85) | {"unsure": 0.5}
+_SURE_OF = dict.fromkeys((*_ERASING, "undo", "human"), 0.85) | {"unsure": 0.5}
 _SURE_OF_A_ROLE = 0.6
+_MAY_BE = 0.3
 _WORTH_OFFERING = 0.12
 
 _SAME_AS_NONE = (NONE, "advise", "skip_questions")  # The consultation goes on, whichever it is.
@@ -44,6 +47,9 @@ def read(message: str, context: Context, model: Model | None = None) -> Reading:
     likely = [replace(thing, role=likeliest(odds)) for thing, odds in zip(things, guess.roles, strict=True)]
     sure = _without_doubts(likely, guess, labels)
     reading = meaning(message, context, labels, sure)
+    if labels["ask"] in _ERASING and reading.unused:  # It isn't asked plainly, so it is only offered.
+        labels["ask"] = NONE
+        reading = meaning(message, context, labels, sure)
 
     others = (meaning(message, context, *each) for each in _other_labellings(labels, sure, likely, guess))
     alternatives: list[Reading] = []
@@ -62,9 +68,8 @@ def _sure_label(head: str, odds: Odds) -> str:
 
 def _without_doubts(things: Sequence[Thing], guess: Guess, labels: Mapping[str, str]) -> list[Thing]:
     """A thing loses its role if that is unlikely, if its value is unclear, or if another contradicts it."""
-    may_be_a_look_up = (
-        labels["ask"] == NONE and sum(guess.labels["ask"].get(each, 0) for each in LOOK_UPS) > _SURE_OF_AN_ASK
-    )
+    look_up = sum(guess.labels["ask"].get(each, 0) for each in LOOK_UPS)
+    may_be_a_look_up = labels["ask"] not in LOOK_UPS and look_up > _MAY_BE
     sure = []
     for thing, odds in zip(things, guess.roles, strict=True):
         is_unlikely = odds[thing.role] < _SURE_OF_A_ROLE
@@ -74,7 +79,7 @@ def _without_doubts(things: Sequence[Thing], guess: Guess, labels: Mapping[str, 
             )
         else:
             is_doubtful = (
-                is_unlikely or may_be_a_look_up or _values(thing) != [thing] or _rivals(thing, things)
+                is_unlikely or may_be_a_look_up or _values(thing) != [thing] or bool(_rivals(thing, things))
             )
         sure.append(replace(thing, role=UNSURE) if is_doubtful else thing)
     return sure
@@ -113,14 +118,25 @@ def _other_labellings(
         for role in _offered(odds) if sure[index].role == UNSURE else ():
             for choice in _values(replace(likely[index], role=role)):
                 yield labels, _settled(sure, likely, choice)
+    yield from ((labels, each) for each in _as_a_flow(sure))
     for head in ("answer", "ask", "access"):
         odds = guess.labels[head]
         if labels[head] == NONE and sum(odds.get(each, 0) for each in _SAME_AS_NONE) < _SURE_OF_A_ROLE:
             yield from (({**labels, head: label}, _settled(sure, likely)) for label in _offered(odds))
 
 
+def _as_a_flow(things: Sequence[Thing]) -> Iterator[list[Thing]]:
+    """A doubtful sum and a time that has no use may be money going out or coming in."""
+    sums = [each for each in things if each.won and each.role == UNSURE]
+    times = [each for each in things if each.kind in ("date", "period") and each.role in (UNSURE, NONE, "on")]
+    if len(sums) == len(times) == 1 and _values(times[0]) == times:
+        for direction in ("out", "in"):
+            roles = {sums[0]: direction, times[0]: "on"}
+            yield [replace(each, role=roles.get(each, each.role)) for each in things]
+
+
 def _settled(sure: Sequence[Thing], likely: Sequence[Thing], choice: Thing | None = None) -> list[Thing]:
-    """With the choice made, and the other doubtful things given their likeliest role if nothing is against it."""
+    """With the choice made, and other doubtful things given their likeliest role if nothing is against it."""
     things = [choice if choice and each.start == choice.start else each for each in likely]
     return [
         each if each is choice or (_values(each) == [each] and not _rivals(each, things)) else doubtful

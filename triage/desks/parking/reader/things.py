@@ -18,7 +18,8 @@ from triage.language.text import blank, rx
 _MAN = 10_000
 _ORDINALS = {"첫": 1, "두": 2, "둘": 2, "세": 3, "셋": 3, "네": 4, "넷": 4, "마지막": -1}
 _ORDINALS |= {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
-_ORDINAL = r"""(?:(?P<nth>첫|[두둘세셋네넷]|(?<!\d)\d)\s?(?:번\s?째|째)|(?P<word>마지막(?=\s?(?:통장|플랜|안|거))
+_ORDINAL = r"""(?:(?P<nth>첫|[두둘세셋네넷]|(?<!\d)\d)\s?(?:번\s?째|째)
+    | (?P<word>마지막(?=\s?(?:통장|플랜|안|거))
     | \b(?:first|second|third|fourth|last)(?=\s(?:account|bank|product|plan|option|one)\b)))
     (?P<of_a_product>\s?(?:통장|계좌|상품|은행|account|product|bank))?"""
 _COUNT = rf"""
@@ -81,7 +82,8 @@ def _names(text: str, context: Context) -> Iterator[Thing]:
 def _groups(text: str, context: Context) -> Iterator[Thing]:
     last = [product for product in context.catalog.products if product.id == context.last_product]
     for match, group in find_words("groups", text):
-        banks, products = tuple(LISTS["members"].get(group, "").split()), ()
+        banks = tuple(LISTS["members"].get(group, "").split())
+        products: tuple[str, ...] = ()
         if last and group.startswith("that"):
             banks = (last[0].institution,)
             products = (last[0].id,) if group == "that_product" else ()
