@@ -9,12 +9,13 @@ from functools import lru_cache
 from triage.language.words import keywords, meanings, pieces, words
 
 _SATURATION = 2.0  # BM25's k1
-_LENGTH_DAMPING = 0.8  # BM25's b
+_LENGTH_DAMPING = 0.9  # BM25's b
 _TITLE_WEIGHT = 3
 _MEANING_WEIGHT = 2
+_GRAMMAR_WEIGHT = 0.3
 
 _CLEAR_COVERAGE = 0.4
-_CLEAR_LEAD = 1.2
+_CLEAR_LEAD = 1.35
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,15 @@ class Index:
     def search(self, query: str, limit: int = 3, min_coverage: float = 0.34) -> list[Hit]:
         """The best passages first, and none that covers too little of the question."""
         scores: dict[int, float] = defaultdict(float)
-        for term in dict.fromkeys(_terms(query)):
-            weight = self._rarity(term) * (_MEANING_WEIGHT if term.startswith("≈") else 1)
+        for term, share in _query_terms(query).items():
+            weight = self._rarity(term) * share
             for number, frequency in self._frequencies.get(term, {}).items():
                 scores[number] += weight * frequency / (frequency + _SATURATION)
 
         coverage = self._coverage(query)
         found = [number for number in coverage if coverage[number] >= min_coverage]
+        for number in found:  # Of two passages that score alike, the one that speaks of more words wins.
+            scores[number] *= math.sqrt(coverage[number] + 0.2)
         found.sort(key=lambda number: (-scores[number], number))
         return [Hit(self.passages[number], scores[number], coverage[number]) for number in found[:limit]]
 
@@ -96,6 +99,13 @@ def clear_winner(hits: Sequence[Hit]) -> Passage | None:
     if any(hit.score * _CLEAR_LEAD > best.score and hit.passage.text != best.passage.text for hit in rivals):
         return None
     return best.passage
+
+
+def _query_terms(query: str) -> dict[str, float]:
+    """Each term with its weight. Endings and question words count for little."""
+    of_the_subject = {term for word in keywords(query) for term in _word_terms(word)}
+    weights = {term: 1 if term in of_the_subject else _GRAMMAR_WEIGHT for term in _terms(query)}
+    return weights | {term: _MEANING_WEIGHT for term in weights if term.startswith("≈")}
 
 
 def _terms(text: str) -> list[str]:

@@ -38,7 +38,7 @@ class Router:
     @property
     def enough(self) -> float:
         """The odds that make a fit. Few routes give fair odds by chance, and many examples give bold ones."""
-        return 0.02 + 0.095 * self._plenty + 0.48 / math.sqrt(max(len(self._examples), 2))
+        return 0.01 + 0.12 * self._plenty + 0.55 / math.sqrt(max(len(self._examples), 2))
 
     def odds(self, message: str) -> dict[str, float]:
         """Each route's probability, the likeliest first. The rest is the chance that none fits."""
@@ -69,7 +69,8 @@ class Router:
                     # The start of an English word tells its subject; "restroom" is no kind of room.
                     is_inner = word.isascii() and (len(piece) < 4 or not piece.startswith(" "))
                     features[piece] = 0.6 * (self._grammar_weight**1.5 if is_inner else weight)
-                features |= dict.fromkeys([f"={_root(word)}", *meanings(word)], weight)
+                features |= dict.fromkeys(meanings(word), 0.6 * weight)
+                features[f"={_root(word)}"] = weight
         return features
 
     def _vector(self, features: Mapping[str, float], known: Container[str]) -> dict[str, float]:

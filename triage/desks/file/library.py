@@ -8,7 +8,7 @@ from functools import cache
 from triage.language.retrieval import Hit, Index, Passage
 from triage.language.text import normalize
 
-_NEAR = 0.1  # The share of a question that a passage must cover to be worth suggesting.
+_NEAR = 0.05  # The share of a question that a passage must cover to be worth suggesting.
 
 
 class Library:
