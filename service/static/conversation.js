@@ -9,7 +9,7 @@ import { agentName, announce, clearAlert, drawPresence, drawProgress, reveal, sh
 import { Log } from "./log.js";
 import { draft, markUnanswered } from "./messages.js";
 import { forgetRecent, keepRecent } from "./recent.js";
-import { explain, language, t } from "./texts.js";
+import { explain, explainRefusal, language, t } from "./texts.js";
 import { Turn } from "./turn.js";
 
 const ENDS_THE_SESSION = ["unknown_session", "session_full", "wrong_desk"];
@@ -74,6 +74,7 @@ export class Conversation {
    */
   async send(text, set) {
     if (this.isBusy) return new Problem("session_busy");
+    if (set && this.#isWithPerson) return new Problem("with_person"); // No agent is there to apply it.
     // Typing a failed message again is a retry too.
     if (!set && this.#failed?.text === text) return this.#take(this.#failed);
     const isAnswer = !set && !this.#isWithPerson;
@@ -87,6 +88,12 @@ export class Conversation {
       answer_in: this.hasNewLanguage ? language : undefined,
     });
     return this.#take(turn);
+  }
+
+  /** `send` for a button, which has no place of its own to show a refusal. */
+  async press(text, set) {
+    const refusal = await this.send(text, set);
+    if (refusal) showAlert(explainRefusal(refusal));
   }
 
   get #speaker() {

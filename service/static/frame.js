@@ -68,7 +68,7 @@ export function announce(text) {
 
 /** Scrolls to the end, but not so far that the start of `entry` leaves the screen. */
 export function reveal(entry) {
-  byId("scroller").scrollTo({ top: entry.offsetTop - 16 });
+  byId("scroller").scrollTo({ top: entry.offsetTop - 12 });
 }
 
 /** Black or white, whichever has more contrast with a colour written `#rrggbb`. */

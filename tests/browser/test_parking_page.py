@@ -65,6 +65,19 @@ def test_the_editor_changes_an_earlier_answer_and_nothing_else(chat):
     assert after["state"]["answers"] == {given["fact"]: "no"}
 
 
+def test_every_common_question_gets_its_own_note(chat):
+    press(chat, "자주 묻는 질문")
+    questions = chat.locator(".questions li").all_inner_texts()
+    chat.keyboard.press("Escape")
+    for question in questions:
+        press(chat, "자주 묻는 질문")
+        press(chat.get_by_role("dialog"), question)
+        chat.locator("#send[aria-disabled=false]").wait_for()
+
+    answers = chat.locator(".answer .body").all_inner_texts()
+    assert len(set(answers)) == len(questions) > 0
+
+
 def test_the_ranking_is_one_tap_away_and_follows_the_amount_and_the_filters(chat, site):
     def nets(**query):
         rows = site.http.get("/api/parking/ranking", params={"months": 3, **query}).json()["products"]

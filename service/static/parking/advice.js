@@ -103,7 +103,7 @@ function otherPlan(plan, leading, context) {
   const gap = `${difference < 0 ? "−" : "+"}${won(Math.abs(difference), language)}`;
   const title = [h("strong", plan.title), h("b", plan.net), h("small", gap)];
   const onclick = () =>
-    context.conversation.send(say("plan.chosen", { plan: plan.title }), { plan: plan.key });
+    context.conversation.press(say("plan.chosen", { plan: plan.title }), { plan: plan.key });
   const choose = h("button.button.live", { onclick }, say("plan.choose"));
   return fold(title, [planFigures(plan, context), planBody(plan, context), choose]);
 }

@@ -3,7 +3,7 @@
 import { fill, h } from "../dom.js";
 import { showAlert } from "../frame.js";
 import { remembered } from "../memory.js";
-import { explain, t } from "../texts.js";
+import { explain, explainRefusal, t } from "../texts.js";
 import { loadCatalog } from "./catalog.js";
 import { check } from "./fields.js";
 import { answers, basics, circumstances, flows, holdings, limits } from "./sections.js";
@@ -39,8 +39,7 @@ export async function openEditor(conversation, proposed = {}) {
     const refusal = await conversation.send(text, set);
     submit.disabled = false;
     if (!refusal) return sheet.close();
-    // The server's own words name the value at fault.
-    const cause = refusal.status === 400 ? refusal.message : explain(refusal);
+    const cause = explainRefusal(refusal);
     if (sheet.open) fault.textContent = cause;
     else showAlert(cause);
   };

@@ -82,7 +82,7 @@ function steps(plan, context) {
   const step = ({ on, text, done }, index) => {
     const set = { plan: plan.key, done: index + 1 };
     const onclick = () =>
-      conversation.send(say("plan.didSteps", { count: index + 1, plan: plan.title }), set);
+      conversation.press(say("plan.didSteps", { count: index + 1, plan: plan.title }), set);
     const isWithdrawal = index === plan.steps.length - 1;
     const canBeDone = !done && !isWithdrawal && (on <= today() || index === firstOpen);
     const button = canBeDone && h("button.button.live", { onclick }, icon("check"), say("plan.done"));

@@ -9,9 +9,13 @@ export const grouped = (number) => number.toLocaleString("en-US");
 export const won = (amount, tongue = language) => textIn(tongue, "won", { amount: grouped(amount) });
 export const percent = (rate) => `${Number(rate).toLocaleString("en-US", { maximumFractionDigits: 2 })}%`;
 
-/** Exact, but in the units that Koreans count in: 1억 2,000만원. */
+/** Exact, but in the units that people count in: 1억 2,000만원, or 120 million won. */
 export function spokenWon(amount, tongue = language) {
-  if (tongue !== "ko" || amount === 0) return won(amount, tongue);
+  if (amount === 0) return won(amount, tongue);
+  if (tongue === "en") {
+    const isRound = amount >= 1e6 && amount % 1e4 === 0;
+    return isRound ? textIn("en", "millions", { count: grouped(amount / 1e6) }) : won(amount, "en");
+  }
   const parts = [
     [Math.floor(amount / 1e8), "억"],
     [Math.floor(amount / 1e4) % 1e4, "만"],

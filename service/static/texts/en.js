@@ -84,6 +84,7 @@ export default {
   confirm: "Continue",
 
   "errors.timeout": "The server isn't responding. Please try again.",
+  "errors.with_person": "That doesn't work while a person has the conversation. Write to them instead.",
   "errors.stale_question":
     "The conversation had moved on, so that wasn't sent. Read the latest, then answer.",
   "errors.network": "The server couldn't be reached. Check your connection.",

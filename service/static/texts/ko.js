@@ -84,6 +84,7 @@ export default {
   confirm: "확인",
 
   "errors.timeout": "서버가 응답하지 않아요. 다시 시도해 주세요.",
+  "errors.with_person": "상담원과 연결된 동안에는 쓸 수 없어요. 메시지로 말씀해 주세요.",
   "errors.stale_question": "그 사이 대화가 바뀌어서 보내지 않았어요. 위 내용을 보고 다시 답해 주세요.",
   "errors.network": "서버에 연결하지 못했어요. 인터넷 연결을 확인해 주세요.",
   "errors.api_key_required": "이 서비스를 쓰려면 API 키가 필요해요.",
