@@ -29,7 +29,8 @@ export const t = (key, values) => textIn(language, key, values);
 export const explain = (error) => t(`errors.${error.code}`) ?? t("errors.other");
 
 /** When typed changes are refused, the server's own words name the value at fault. */
-export const explainRefusal = (error) => (error.status === 400 ? error.message : explain(error));
+export const explainRefusal = (error) =>
+  error.status === 400 ? error.message.replace(` (${error.code})`, "") : explain(error);
 
 /** Words every element that names a text in `data-text` or `data-label`. */
 export function translatePage() {
