@@ -2,10 +2,16 @@
 
 export const isEmbedded = location.pathname === "/embed";
 
-/** The session that the site's backend started. It comes in the fragment, which no server's log sees. */
-export const givenSession = isEmbedded ? new URLSearchParams(location.hash.slice(1)).get("session") : null;
+// Session ids come in the fragment, which no server's log sees.
+const fragment = new URLSearchParams(isEmbedded ? location.hash.slice(1) : "");
 
-/** Only an allowed origin can be the parent, and nothing that is said in the chat goes to it. */
+/** The session that the site's backend started for its user. */
+export const givenSession = fragment.get("session");
+
+/** A visitor's last session. The site keeps it, because a browser may refuse storage to a frame. */
+export const earlierSession = fragment.get("earlier");
+
+/** Only an allowed origin can be the parent. */
 export function tellHost(type, details) {
   if (isEmbedded) parent.postMessage({ type, ...details }, "*");
 }

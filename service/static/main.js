@@ -5,10 +5,10 @@ import { startComposer } from "./composer.js";
 import { Conversation } from "./conversation.js";
 import { confirmReset } from "./dialogs.js";
 import { byId } from "./dom.js";
-import { givenSession, isEmbedded, tellHost } from "./embedding.js";
+import { earlierSession, givenSession, isEmbedded, tellHost } from "./embedding.js";
 import { announce, drawFrame, drawTools, inkOn, showAlert } from "./frame.js";
 import { showMemory } from "./memory.js";
-import { forgetRecent, recentAt } from "./recent.js";
+import { forgetRecent } from "./recent.js";
 import { explain, language, switchLanguage, t, translatePage } from "./texts.js";
 import { drawWelcome } from "./welcome.js";
 
@@ -42,7 +42,7 @@ async function load() {
 
 /** The widget goes on from page to page of its site, and Back returns to what was left. Else the user picks. */
 function sessionToCarryOver() {
-  if (isEmbedded) return givenSession ?? recentAt(conversation.desk.key)[0]?.id;
+  if (isEmbedded) return givenSession ?? earlierSession;
   return cameBack && leftHere;
 }
 
@@ -66,7 +66,6 @@ function redraw() {
   drawTools(conversation.extras?.tools ?? []);
   drawWelcome(conversation, resume);
   conversation.showProgress();
-  introduce();
 }
 
 async function resume(sessionId) {
@@ -115,6 +114,7 @@ function changeLanguage() {
   if (!conversation) return translatePage();
   conversation.hasNewLanguage = true;
   redraw();
+  introduce();
 }
 
 /** Gives widget.js what its button needs. */

@@ -1,7 +1,7 @@
 // The first screen: earlier conversations, a greeting, the desk's tools and messages to start with.
 
 import { byId, fill, h, icon } from "./dom.js";
-import { givenSession } from "./embedding.js";
+import { isEmbedded } from "./embedding.js";
 import { recentAt } from "./recent.js";
 import { language, t } from "./texts.js";
 
@@ -11,7 +11,7 @@ export function drawWelcome(conversation, resume) {
   const { desk, hasLlm, extras } = conversation;
   const isLocked = desk.needs_llm && !hasLlm;
   const greeting = desk.greetings?.[language];
-  const earlier = givenSession ? [] : recentAt(desk.key).slice(0, EARLIER_SHOWN);
+  const earlier = isEmbedded ? [] : recentAt(desk.key).slice(0, EARLIER_SHOWN);
   const opener = (text) => {
     const attributes = { disabled: isLocked, onclick: () => conversation.send(text) };
     return h("li", h("button", attributes, h("span", text), icon("next")));

@@ -28,14 +28,24 @@
   const script = document.currentScript;
   const frame = document.createElement("iframe");
   const button = document.createElement("button");
+  const kept = `chat ${script.src} ${script.dataset.desk ?? ""}`;
   let labels;
+
+  /** Where the site may store nothing, a visitor's conversation lasts as long as the page. */
+  function storage() {
+    try {
+      return localStorage;
+    } catch {
+      return null;
+    }
+  }
 
   function chatAddress() {
     const { desk, session, language } = script.dataset;
     const address = new URL("/embed", script.src);
     if (desk) address.searchParams.set("desk", desk);
     if (language) address.searchParams.set("language", language);
-    if (session) address.hash = new URLSearchParams({ session });
+    address.hash = new URLSearchParams(session ? { session } : { earlier: storage()?.getItem(kept) ?? "" });
     return address;
   }
 
@@ -65,6 +75,7 @@
   function hear({ source, origin, data }) {
     if (source !== frame.contentWindow || origin !== new URL(script.src).origin) return;
     if (data.type === "ready") introduce(data);
+    if (data.type === "session") storage()?.setItem(kept, data.id);
     if (data.type === "close") setOpen(false);
     if (data.type === "unread") setUnread(!isOpen());
   }

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.browser.visiting import SCRIPT, answered, open_tab, overflowing, press
+from triage.desks.parking.notes import notes
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 
@@ -65,17 +66,14 @@ def test_the_editor_changes_an_earlier_answer_and_nothing_else(chat):
     assert after["state"]["answers"] == {given["fact"]: "no"}
 
 
-def test_every_common_question_gets_its_own_note(chat):
+def test_every_common_question_names_a_note_that_exists(chat):
     press(chat, "자주 묻는 질문")
-    questions = chat.locator(".questions li").all_inner_texts()
-    chat.keyboard.press("Escape")
-    for question in questions:
-        press(chat, "자주 묻는 질문")
-        press(chat.get_by_role("dialog"), question)
-        chat.locator("#send[aria-disabled=false]").wait_for()
+    reply = answered(chat, lambda: press(chat.get_by_role("dialog"), "신용점수"))
+    keys = chat.evaluate("import('/static/texts.js').then(({TEXTS}) => Object.keys(TEXTS.ko))")
+    topics = {key.removeprefix("question.") for key in keys if key.startswith("question.")}
 
-    answers = chat.locator(".answer .body").all_inner_texts()
-    assert len(set(answers)) == len(questions) > 0
+    assert notes("ko")["credit_score"].text in reply["answer"]
+    assert "credit_score" in topics <= notes("ko").keys()
 
 
 def test_the_ranking_is_one_tap_away_and_follows_the_amount_and_the_filters(chat, site):

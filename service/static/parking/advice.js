@@ -61,7 +61,7 @@ function plans({ view, data, state, language }, conversation) {
   const recommended = all.find((plan) => plan.key === view.recommended);
   const leading = movesMoney(recommended) ? recommended : null;
   const others = all.filter((plan) => plan !== recommended && !plan.same_as && movesMoney(plan));
-  const twins = all.filter((plan) => plan.same_as && plan !== recommended);
+  const twins = all.filter((plan) => plan.same_as && movesMoney(plan));
   const twin = (plan) =>
     h("p", say("plan.same", { plan: plan.title, other: view.plans[plan.same_as].title }));
   return h(
