@@ -167,7 +167,7 @@ class _Interview:
         remembered = _slot(problem, freedom)
         if remembered:
             return remembered[0]
-        found, complete = drafts(problem, freedom, 1, self.clock.share(0.3))
+        found, complete = drafts(problem, freedom, 1, self.clock.share(0.3), rough=True)
         if not found and freedom != "none" and not complete:
             return self._sketch(problem, switch=False)
         end = problem.line.end

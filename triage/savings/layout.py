@@ -1,6 +1,6 @@
 """A plan from its accounts' balances: priced in whole won, and laid out as dated steps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import pairwise
@@ -13,6 +13,7 @@ from triage.savings.plans import Account, Balance, Breakdown, Earnings, Kind, Pl
 from triage.savings.quote import quoted_parts
 from triage.savings.search.problem import Offer, Problem
 from triage.savings.search.tree import Draft
+from triage.savings.timeline import Timeline
 
 
 class Placement(NamedTuple):
@@ -67,7 +68,7 @@ def lay_out(name: Kind, problem: Problem, placed: Sequence[Placement], today: da
         waiting_balances=_balances(left),
         needs_lift=bool(lifted),
         accounts=tuple(accounts),
-        steps=tuple(_steps(problem, placed, accounts, left)),
+        steps=tuple(_explained(_transfers(line, placed, left), problem, accounts)),
     )
 
 
@@ -89,33 +90,43 @@ def _lifted(problem: Problem, placed: Sequence[Placement], days: list[date]) -> 
     return lifted
 
 
-def _steps(
-    problem: Problem, placed: Sequence[Placement], accounts: list[Account], left: Balances
-) -> Iterator[Step]:
-    line, by_id = problem.line, {account.product_id: account for account in accounts}
+def _transfers(line: Timeline, placed: Sequence[Placement], left: Balances) -> Iterator[Step]:
+    """Day by day, fill each place that is short of its balance from the one with most to spare."""
     wanted: dict[str | None, Balances] = {None: [(date.min, line.amount), *left]}
-    wanted |= {each.offer.product.id: each.balances for each in placed}
-    now: dict[str | None, int] = {None: line.amount - sum(each.offer.initial for each in placed)}
-    now |= {each.offer.product.id: each.offer.initial for each in placed if each.offer.holding}
-    unlifted = {account.product_id for account in accounts if account.held and account.needs_lift}
+    now: dict[str | None, int] = {None: line.amount}
+    unopened: dict[str | None, date] = {}
+    for offer, opened, balances in placed:
+        wanted[offer.product.id] = [(date.min, offer.initial), *balances]
+        now[offer.product.id] = offer.initial
+        now[None] -= offer.initial
+        if not offer.holding:
+            unopened[offer.product.id] = opened
     flows = dict(line.flows)
-    for day in sorted({*dict(left), *(account.opens_on for account in accounts if not account.held)}):
+    for day in sorted({*dict(left), *unopened.values()}):
         now[None] += flows.get(day, 0)
-        short = {place: held_on(day, path) - now.get(place, 0) for place, path in wanted.items()}
+        spare = {place: now[place] - held_on(day, path) for place, path in wanted.items()}
         for target in wanted:
-            is_new = target is not None and target not in now and by_id[target].opens_on == day
-            while is_new or (short[target] > 0 and day >= line.start):
-                source = min(short, key=short.__getitem__) if short[target] else None
-                won = min(short[target], -short[source]) if short[target] else 0
-                step = Step(
-                    on=day, action="open" if is_new else "move", source=source, target=target, amount=won
-                )
-                lift_first = bool({source, target} & unlifted) or (is_new and by_id[target or ""].needs_lift)
-                yield step.model_copy(update={"lift_first": lift_first, **_purpose(step, problem, by_id)})
-                short[source], short[target] = short[source] + won, short[target] - won
-                now[source], now[target] = now[source] - won, now.get(target, 0) + won
-                unlifted -= {source, target}
-                is_new = False
+            if unopened.get(target) == day and not spare[target]:
+                del unopened[target]
+                yield Step(on=day, action="open", source=None, target=target, amount=0)
+            while spare[target] < 0 and day >= line.start:
+                source = max(spare, key=spare.__getitem__)
+                won = min(-spare[target], spare[source])
+                action = "open" if unopened.pop(target, None) else "move"
+                yield Step(on=day, action=action, source=source, target=target, amount=won)
+                for place, change in ((source, -won), (target, won)):
+                    spare[place] += change
+                    now[place] += change
+
+
+def _explained(transfers: Iterable[Step], problem: Problem, accounts: list[Account]) -> Iterator[Step]:
+    """Each with its purpose. A limit that must be lifted is lifted at the account's first step."""
+    by_id = {account.product_id: account for account in accounts}
+    unlifted = {account.product_id for account in accounts if account.needs_lift}
+    for step in transfers:
+        lift_first = step.source in unlifted or step.target in unlifted
+        unlifted -= {step.source, step.target}
+        yield step.model_copy(update={"lift_first": lift_first, **_purpose(step, problem, by_id)})
 
 
 def _purpose(step: Step, problem: Problem, by_id: dict[str, Account]) -> dict[str, object]:

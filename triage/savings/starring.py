@@ -29,7 +29,8 @@ def star(planner: Planner, plans: Sequence[Plan], months: float) -> Star:
             best, next_adds = rival, rival_adds
             listed = switch if rival is switch else listed
     if len(best.new_accounts) == len(single.new_accounts) and best.net - single.net < bar:
-        best = single
+        is_worth_opening = single.net - planner.plans(max_accounts=0)[0].net >= bar
+        best = single if is_worth_opening else best
     if not best.new_accounts:
         best = best.model_copy(update={"kind": "single"})
     tidied = planner.without_small_transfers(best, WORTH_A_TRANSFER)

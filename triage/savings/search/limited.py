@@ -46,8 +46,8 @@ def limits(problem: Problem, days: list[int]) -> Limits:
 
 
 class LimitedAccounts:
-    def __init__(self, tables: Tables, opens: NDArray[np.int64], clock: Clock) -> None:
-        self.tables, self.opens, self.clock = tables, opens, clock
+    def __init__(self, tables: Tables, opens: NDArray[np.int64], clock: Clock, rough: bool) -> None:
+        self.tables, self.opens, self.clock, self.rough = tables, opens, clock, rough
         self.limits = limits(tables.problem, tables.days)
         self.is_limited = np.array([tables.problem.is_limited(option.offer) for option in tables.options])
         self.caps = self._caps()
@@ -91,6 +91,8 @@ class LimitedAccounts:
                 earned = 0 if won < self._crumb(chosen[row]) else curve.at(won)
                 gain += earned
                 dents[row] += curve.hull_at(won) - earned
+            if self.rough:
+                return hoped, balances
             dents[list(exact)] = 0
             if dents.sum() <= _CLOSE_ENOUGH * abs(hoped) + 1:
                 return gain, balances

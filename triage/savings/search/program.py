@@ -10,6 +10,8 @@ _LEAST_SECONDS = 1.0  # Even past the time limit there must be one plan.
 # On programs this small, each of these takes longer than the branching that it would save.
 _SMALL_MIP: dict[str, bool | float] = {
     "mip_rel_gap": 2e-4,
+    "mip_pscost_minreliable": 0,
+    "mip_allow_cut_separation_at_nodes": False,
     "mip_allow_restart": False,
     "mip_detect_symmetry": False,
     "mip_heuristic_run_feasibility_jump": False,

@@ -44,8 +44,13 @@ class Draft(NamedTuple):
         return [date.fromordinal(day) for day in self.days[:-1]]
 
 
-def drafts(problem: Problem, freedom: Freedom, keep: int, clock: Clock) -> tuple[list[Draft], bool]:
-    """Up to `keep` plans that are close to the best, best first, and whether the search came to its end."""
+def drafts(
+    problem: Problem, freedom: Freedom, keep: int, clock: Clock, *, rough: bool = False
+) -> tuple[list[Draft], bool]:
+    """Up to `keep` plans that are close to the best, best first, and whether the search came to its end.
+
+    A `rough` search may overrate limited accounts' plans a little, and is only for comparing with its like.
+    """
     options, complete = _options(problem, freedom)
     if not options:
         return [], complete
@@ -53,7 +58,7 @@ def drafts(problem: Problem, freedom: Freedom, keep: int, clock: Clock) -> tuple
         option.tabulate()
         if clock.has_run_out:
             return [], False
-    tree = _Tree(problem, options, freedom, keep, clock)
+    tree = _Tree(problem, options, freedom, keep, clock, rough)
     tree.search()
     return [draft for _, draft in tree.found.values()], complete and not tree.timed_out
 
@@ -94,7 +99,7 @@ def _options(problem: Problem, freedom: Freedom) -> tuple[list[Option], bool]:
 
 class _Tree:
     def __init__(
-        self, problem: Problem, options: list[Option], freedom: Freedom, keep: int, clock: Clock
+        self, problem: Problem, options: list[Option], freedom: Freedom, keep: int, clock: Clock, rough: bool
     ) -> None:
         self.problem, self.options, self.freedom, self.keep, self.clock = (
             problem,
@@ -122,7 +127,7 @@ class _Tree:
         self.tables = Tables(problem, options, [days[0], days[-1]] if self.one_deposit else days)
         self.total_surplus = self.tables.surplus.sum(axis=2)
         is_limited = not problem.is_lump_sum and any(problem.is_limited(offer) for offer in offers)
-        self.limited = LimitedAccounts(self.tables, self.opens, clock) if is_limited else None
+        self.limited = LimitedAccounts(self.tables, self.opens, clock, rough) if is_limited else None
         self.baseline = 0.0 if problem.is_lump_sum else self._present_interest() + 1
 
         self.found: dict[object, tuple[float, Draft]] = {}
