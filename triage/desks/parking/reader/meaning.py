@@ -11,11 +11,13 @@ from triage.desks.parking.reader.asks import LOOK_UPS, read_ask
 from triage.desks.parking.reader.labels import NONE, UNSURE
 from triage.desks.parking.reader.tally import Tally
 from triage.desks.parking.reader.things import Thing
-from triage.desks.parking.reader.types import Context, Reading, Unused, Why
+from triage.desks.parking.reader.types import Ask, Context, Reading, Unused, Why
 from triage.language.answers import Answer, read_answer
 from triage.language.text import normalize
 from triage.savings.law import ADULT_AGE
 
+_WISHES = ("access", "channel")
+_LIMITS = ("savings_banks", "banks", "internet_banks", "개", "곳", "군데", "account", "accounts")
 _STEPS = (
     money.read_amount,
     timing.read_period,
@@ -39,6 +41,7 @@ def meaning(message: str, context: Context, labels: Mapping[str, str], things: S
     if tally.used:  # Otherwise nothing has taken its place.
         tally.take("replaced")
     tally.used.update(each for each in things if each.role == NONE and _is_in_the_request(each, context))
+    tally.used.update(each for each in things if _is_settled(each, tally, ask))
     is_couple = tally.says("couple") or any(each.role == "each" for each in tally.used)
     if is_couple:
         tally.used.update(each for each in things if each.word == "spouse")
@@ -56,6 +59,18 @@ def meaning(message: str, context: Context, labels: Mapping[str, str], things: S
         unused=tuple(dict.fromkeys(_unused(message, tally))),
         rough=tuple(_quote(message, each) for each in tally.rough),
     )
+
+
+def _is_settled(thing: Thing, tally: Tally, ask: Ask | None) -> bool:
+    """Words such as 비대면 and 저축은행 are quoted, unless a label took them or they are part of a question."""
+    is_a_wish = thing.word in _WISHES or (thing.role == NONE and thing.word in _LIMITS)
+    if not is_a_wish:
+        return False
+    if tally.labels["answer"] != NONE or (ask and ask.intent not in ("advise", "skip_questions")):
+        return True
+    if thing.word == "access" and tally.changes.keys() & {"on_call", "ends_on", "flows"}:
+        return True
+    return tally.labels.get(thing.word, NONE) != NONE
 
 
 def _is_in_the_request(thing: Thing, context: Context) -> bool:
@@ -91,7 +106,9 @@ def _unused(message: str, tally: Tally) -> Iterator[Unused]:
 
 def _why_unused(thing: Thing) -> Why | None:
     """None for words such as 그거, 적금 and 하나, which are no fact by themselves."""
-    if thing.word == "figure":
+    if thing.word in _WISHES:
+        return "unsure"
+    if thing.word == "figure" or (thing.role == NONE and thing.word in _LIMITS):
         return "aside"
     if thing.kind == "outside":
         return cast(Why, thing.word) if thing.word in ("loan", "spouse", "currency") else None

@@ -30,6 +30,7 @@ _WORTH_OFFERING = 0.12
 
 _SAME_AS_NONE = (NONE, "advise", "skip_questions")  # The consultation goes on, whichever it is.
 _ONE_VALUE = ("amount", "each", "reserve", "wanted", "end", "start", "accounts", "least", "given", "age")
+_HAS_AN_OPPOSITE = ("in", "out", "monthly_in", "monthly_out", "exclude", "only", "more", "less")
 _ANY_SIZE = ("amount", "part", "each", "balance", "elsewhere")  # Here "50" may well be 50 million.
 
 
@@ -72,7 +73,7 @@ def _without_doubts(things: Sequence[Thing], guess: Guess, labels: Mapping[str, 
     may_be_a_look_up = labels["ask"] not in LOOK_UPS and look_up > _MAY_BE
     sure = []
     for thing, odds in zip(things, guess.roles, strict=True):
-        is_unlikely = odds[thing.role] < _SURE_OF_A_ROLE
+        is_unlikely = odds[thing.role] < (_SURE if thing.role in _HAS_AN_OPPOSITE else _SURE_OF_A_ROLE)
         if thing.role == NONE:
             is_doubtful = (
                 is_unlikely and thing.kind not in ("count", "condition", "factor") and not thing.word
@@ -119,8 +120,7 @@ def _other_labellings(
             for choice in _values(replace(likely[index], role=role)):
                 yield labels, _settled(sure, likely, choice)
     yield from ((labels, each) for each in _as_a_flow(sure))
-    for head in ("answer", "ask", "access"):
-        odds = guess.labels[head]
+    for head, odds in guess.labels.items():
         if labels[head] == NONE and sum(odds.get(each, 0) for each in _SAME_AS_NONE) < _SURE_OF_A_ROLE:
             yield from (({**labels, head: label}, _settled(sure, likely)) for label in _offered(odds))
 
