@@ -62,7 +62,8 @@ def test_every_route_is_documented():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_named_files_exist(page):
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", PAGES[page]):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", PAGES[page])
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
         assert (page.parent / target).exists(), target
     for name in re.findall(
         r"\b(?:scripts|tests|triage|service)/[\w/.-]+\.(?:py|toml|yaml|txt)\b", PAGES[page]

@@ -6,8 +6,6 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, field_validator
 
 from triage.texts import Language
-from triage.validation import cause as cause  # TEMPORARY
-from triage.validation import causes as causes  # TEMPORARY
 
 MAX_MESSAGE_LENGTH = 4_000
 MAX_SUGGESTIONS = 4
