@@ -20,7 +20,7 @@ CONTEXT = Context(date(2026, 12, 28), load_catalog())  # The day on which the me
 JOINED = 12_000
 # Nearly every message is NONE to most heads. Of the plentiful kinds, one in three is enough to learn that.
 PLENTIFUL, ONE_IN = ("general", "joined"), 3
-RARE, MOST_REPEATS = 300, 4  # A label with fewer examples than this has them repeated.
+RARE, MOST_REPEATS = 300, 6  # A label with fewer examples than this has them repeated.
 FITTED_ON = WEIGHTS / "messages.sha256"
 
 

@@ -14,6 +14,7 @@ from triage.language.text import rx
 
 _ONCE = {"amount", "each", "part", "end", "start", "reserve", "accounts", "least", "current", "age"}
 _SHORT = 40  # Characters.
+_STYLES = {"reply": 5, "follow-up": 15, "terse": 15, "opening": 15, "clauses": 50}  # Percent.
 _GAPS = (" ", " ", " ", ", ", ". ")
 
 
@@ -34,44 +35,35 @@ class _Pool:
         self.clauses = [each for each in messages if each.place.startswith("clauses")]
         self.amounts = [each for each in self.clauses if _roles(each) == {"amount"}]
         self.periods = [each for each in self.clauses if _roles(each) == {"end"}]
+        self.terse_amounts = list(filter(_is_terse, self.amounts))
+        self.terse_periods = list(filter(_is_terse, self.periods))
         self.requests = [each for each in self.clauses if each.labels["ask"] != NONE]
         short = [each for each in messages if len(each.text) < _SHORT and "ask" in each.labels]
         self.openings = [each for each in short if each.stage == "first" and _roles(each)]
         self.replies = [each for each in short if each.labels["answer"] != NONE and len(each.text) < 10]
 
     def draw(self, chance: random.Random) -> list[Message]:
-        """Clauses in the order in which they are said."""
+        """Clauses in the order in which they are said. The first one gives the stage."""
+
+        def perhaps(pool: Sequence[Message], likelihood: float) -> list[Message]:
+            return [chance.choice(pool)] if chance.random() < likelihood else []
+
         wishes = chance.choices(self.clauses, k=chance.choice((1, 1, 1, 2)))
-        style = chance.random()
-        if style < 0.05:
+        [style] = chance.choices(list(_STYLES), list(_STYLES.values()))
+        if style == "reply":
             return [chance.choice(self.replies), wishes[0]]
-        if style < 0.2:
-            return [
-                replace(wishes[0], stage="plans"),
-                *wishes[1:],
-                *self._perhaps(self.requests, 0.3, chance),
-            ]
-        if style < 0.35:  # 3천만원 6개월, and then the rest.
-            terse = [
-                chance.choice([each for each in pool if _is_terse(each)])
-                for pool in (self.amounts, self.periods)
-            ]
+        if style == "follow-up":
+            return [replace(each, stage="plans") for each in wishes + perhaps(self.requests, 0.3)]
+        if style == "terse":  # 3천만원 6개월, and then the rest.
+            terse = [chance.choice(self.terse_amounts), chance.choice(self.terse_periods)]
             return [replace(each, stage="first") for each in terse + wishes]
-        if style < 0.5:
+        if style == "opening":
             drawn = [chance.choice(self.openings), wishes[0]]
         else:
-            drawn = [
-                *self._perhaps(self.amounts, 0.9, chance),
-                *self._perhaps(self.periods, 0.85, chance),
-                *wishes,
-            ]
+            drawn = perhaps(self.amounts, 0.9) + perhaps(self.periods, 0.85) + wishes
         if chance.random() < 0.6:
             chance.shuffle(drawn)
-        return [replace(each, stage="first") for each in drawn + self._perhaps(self.requests, 0.25, chance)]
-
-    @staticmethod
-    def _perhaps(pool: Sequence[Message], likelihood: float, chance: random.Random) -> list[Message]:
-        return [chance.choice(pool)] if chance.random() < likelihood else []
+        return [replace(each, stage="first") for each in drawn + perhaps(self.requests, 0.25)]
 
 
 def _go_together(one: Message, other: Message) -> bool:

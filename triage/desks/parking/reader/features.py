@@ -52,6 +52,7 @@ class Outline:
         features |= {f"signs:{first} {second}": 0.3 for first, second in pairwise(["^", *signs, "$"])}
         features |= {f"has:{thing.kind} {thing.word}": 0.5 for thing in things}
         features |= {f"role:{thing.role}": 0.5 for thing in things}
+        features |= {f"subject:{subject}": 0.8 for _, subject in find_words("subjects", self.text)}
         features |= _stances(self.text)
         names = sum(thing.kind == "name" and not thing.word for thing in things)
         symbols = "".join(sorted(set(rx(_SYMBOL).findall(self.text))))

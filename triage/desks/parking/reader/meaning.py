@@ -52,7 +52,7 @@ def meaning(message: str, context: Context, labels: Mapping[str, str], things: S
         ask=ask,
         supposing=tally.says("supposing") and bool(tally.changes),
         open_ended=tally.says("open_ended") and not any(each.role == "end" for each in things),
-        on_call=tally.says("on_call") and not any(each.role == "reserve" for each in things),
+        on_call=tally.says("on_call") and not any(each.role in ("reserve", UNSURE) for each in things),
         couple=is_couple,
         minor=tally.says("minor") or any(each.role == "age" and each.number < ADULT_AGE for each in things),
         tax_free=tally.says("tax_free"),
@@ -62,7 +62,7 @@ def meaning(message: str, context: Context, labels: Mapping[str, str], things: S
 
 
 def _is_settled(thing: Thing, tally: Tally, ask: Ask | None) -> bool:
-    """Words such as 비대면 and 저축은행 are quoted, unless a label took them or they are part of a question."""
+    """Words such as 비대면 and 저축은행 are quoted, unless a label took them or they are in a question."""
     is_a_wish = thing.word in _WISHES or (thing.role == NONE and thing.word in _LIMITS)
     if not is_a_wish:
         return False

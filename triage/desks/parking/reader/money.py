@@ -47,7 +47,7 @@ def read_reserve(tally: Tally) -> None:
             tally.changes["on_call"] = reserve.won[0] if reserve.won else round(amount * reserve.number)
         else:
             tally.refuse([reserve], "incomplete")
-    elif amount and tally.says("on_call"):
+    elif amount and tally.says("on_call") and not tally.is_unsure_of("sum", "number"):
         tally.changes["on_call"] = amount
 
 
