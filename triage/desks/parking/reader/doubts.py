@@ -37,7 +37,9 @@ def without_doubts(things: Sequence[Thing], guess: Guess, labels: Mapping[str, s
     sure = []
     for thing, odds in zip(things, guess.roles, strict=True):
         is_unlikely = odds[thing.role] < (_SURE if thing.role in _HAS_AN_OPPOSITE else _SURE_OF_A_ROLE)
-        if thing.role == NONE:
+        if thing.kind == "name" and thing.role in (NONE, "about") and labels["ask"] in LOOK_UPS:
+            is_doubtful = False  # It is looked up either way.
+        elif thing.role == NONE:
             is_a_fact = thing.kind not in ("count", "condition", "factor") and not thing.word
             is_doubtful = is_unlikely and is_a_fact
         else:

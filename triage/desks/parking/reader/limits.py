@@ -60,7 +60,7 @@ def _exclude(tally: Tally, name: Thing) -> None:
     elif name.products:
         _add(tally, "excluded_products", name.products)
     elif name.banks:
-        _add(tally, "excluded_banks", name.banks)
+        _add(tally, "excluded_banks", _listed(tally, name))
     elif name.word == "banks":
         tally.changes["only_banks"] = _savings_banks(tally)
     else:
@@ -81,11 +81,11 @@ def _include(tally: Tally, name: Thing) -> None:
         if set(left_out) & set(taken_back):
             tally.changes[field] = [each for each in left_out if each not in taken_back]
     if tally.value("only_banks"):
-        _add(tally, "only_banks", name.banks)
+        _add(tally, "only_banks", _listed(tally, name))
 
 
 def _keep_only(tally: Tally, names: list[Thing]) -> None:
-    banks = [bank for name in names for bank in name.banks]
+    banks = [bank for name in names for bank in _listed(tally, name)]
     for name in names:
         if name.word == "banks":
             tally.changes["savings_banks"] = False
@@ -95,6 +95,12 @@ def _keep_only(tally: Tally, names: list[Thing]) -> None:
             tally.refuse([name], "incomplete" if name.word else "unlisted")
     if banks:
         tally.changes["only_banks"] = list(dict.fromkeys(banks))
+
+
+def _listed(tally: Tally, name: Thing) -> list[str]:
+    """Of the banks that "신한" could be, those in the catalog. If none is, the request will say so."""
+    listed = {product.institution for product in tally.context.catalog.products}
+    return [bank for bank in name.banks if bank in listed] or list(name.banks)
 
 
 def _add(tally: Tally, field: str, values: Iterable[str]) -> None:
