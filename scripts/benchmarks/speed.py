@@ -248,7 +248,7 @@ async def large_desk():
         examples = [" ".join(chance.sample(own, 3) + chance.sample(words, 4)) for _ in range(100)]
         lines += [f"[specialists.s{n}]", 'reply = "Here."', f"examples = {examples}"]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "large.toml").write_text("\n".join(lines))
+        await asyncio.to_thread(Path(folder, "large.toml").write_text, "\n".join(lines))
         for which in ("first", "second"):
             with Server(folder, desks=folder, XDG_CACHE_HOME=folder) as server:
                 [(seconds, _)] = await talk(server, [" ".join(words[:3])], "large")

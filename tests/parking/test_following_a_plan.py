@@ -136,3 +136,10 @@ async def test_half_a_request_stored_by_the_first_release_is_completed(saver, st
     await stored("amount")
     reply = await saver.say("6개월")
     assert (reply.state["amount"], reply.state["months"], reply.agent) == (30_000_000, 6, "question")
+
+
+async def test_money_that_leaves_day_by_day_is_said_to_go_where_the_plan_puts_it(visit):
+    held = [{"product_id": "kbank-plus-box", "amount": 50_000_000}]
+    reply = await (await visit()).plan(amount=50_000_000, ends_on="2027-08-31", held=held)
+    assert "100만원씩 케이뱅크 플러스박스에 모으기" in reply.answer
+    assert sum(account["stays"] for account in reply.data["starred"]["accounts"]) == 50_000_000

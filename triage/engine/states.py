@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 
-from triage.validation import causes
 from triage.errors import ConfigError
+from triage.validation import causes
 
 logger = logging.getLogger(__name__)
 

@@ -179,8 +179,9 @@ def _account(placement: Placement, problem: Problem, needs_lift: bool, today: da
 def _stays(placement: Placement, problem: Problem) -> int:
     access, amounts = problem.access, [placement.offer.initial]
     for day, won in placement.balances:
-        leaves_for_the_end = won < amounts[-1] and access.leaving_days.get(day) == problem.line.end
-        if leaves_for_the_end and problem.is_limited(placement.offer):
+        # In the last days, money leaves the limited accounts and gathers in the others.
+        is_gathering = (won < amounts[-1]) == problem.is_limited(placement.offer)
+        if is_gathering and access.leaving_days.get(day) == problem.line.end and not problem.lift:
             break
         amounts.append(won)
     return amounts[-1]

@@ -1,4 +1,4 @@
-"""How providers differ, from their sources, docs and public bug reports. None was checked against a live one."""
+"""How providers differ, from their sources, docs and public bug reports. None was checked live."""
 
 import json
 import re

@@ -77,7 +77,8 @@ def _daily(run: tuple[Step, ...], accounts: Accounts, say: Texts) -> str:
         for source, own in by_source.items()
     )
     daily = short_won(law.DAILY_TRANSFER_LIMIT, say)
-    return say("steps.daily", last=run[-1].on, daily=daily, sources=", ".join(sources))
+    target = " · ".join(dict.fromkeys(_name(step.target, accounts, say) for step in run))
+    return say("steps.daily", last=run[-1].on, daily=daily, target=target, sources=", ".join(sources))
 
 
 def _name(account_id: str | None, accounts: Accounts, say: Texts) -> str:
