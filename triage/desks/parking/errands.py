@@ -1,6 +1,6 @@
 """From what the reader made of a message to the tools that answer it, and who calls each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from triage.desks.parking import words
@@ -63,9 +63,16 @@ _PLAIN_CALLS = {
 }
 
 
-def errand(step: Call | Say) -> Errand:
-    if isinstance(step, Say):
-        return Errand("front_desk", step)
+def errands_for(steps: Iterable[Call | Say]) -> list[Errand]:
+    """A remark is made by whoever did the errand before it."""
+    errands: list[Errand] = []
+    for step in steps:
+        speaker = errands[-1].agent if errands else "front_desk"
+        errands.append(Errand(speaker, step) if isinstance(step, Say) else _errand(step))
+    return errands
+
+
+def _errand(step: Call) -> Errand:
     if step.tool == "explain_plan" and step.arguments["part"] in _WEIGHED_PARTS:
         return Errand("comparator", step)
     if step.tool == "look_up" and step.arguments.get("names"):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from triage.desks.parking import words
-from triage.desks.parking.errands import STEPS_DONE, errand, steps_for
+from triage.desks.parking.errands import STEPS_DONE, errands_for, steps_for
 from triage.desks.parking.notes import notes
 from triage.desks.parking.reader import Context, Reading, read
 from triage.desks.parking.tools.following import PlanKey, pinned_plans
@@ -28,12 +28,9 @@ _SWITCHES = {
 def listen(visit: Visit) -> None:
     turn = visit.turn
     if turn.set is not None:
-        visit.errands, visit.is_typed = [errand(call) for call in _typed(visit, turn.set)], True
+        visit.errands, visit.is_typed = errands_for(_typed(visit, turn.set)), True
     elif turn.message in visit.progress.suggested:
-        visit.errands, visit.is_typed = (
-            [errand(call) for call in visit.progress.suggested[turn.message]],
-            True,
-        )
+        visit.errands, visit.is_typed = errands_for(visit.progress.suggested[turn.message]), True
     else:
         reading = _read(visit)
         visit.llm_leads = turn.has_llm and not (turn.settings.shortcuts and _is_closed(visit, reading))
@@ -145,7 +142,7 @@ def _errands(visit: Visit, reading: Reading) -> list[Errand]:
     """What the message asks for, and then a word on whatever of it can't be used."""
     if reading.ask and reading.ask.intent == "human":
         return [Errand("person", Say(""))]
-    errands = [errand(step) for step in steps_for(visit, reading)]
+    errands = errands_for(steps_for(visit, reading))
     others = (_beyond(reading, each) for each in reading.alternatives)
     offers = list(dict.fromkeys(f"· {text}" for each in others if (text := _offer(visit, each))))
     visit.turn.unused = [each.quote for each in reading.unused]
