@@ -8,7 +8,7 @@ import json
 from datetime import date
 from functools import cache
 
-from triage.desks.parking.errands import errand
+from triage.desks.parking.errands import errands_for
 from triage.desks.parking.reader import Context, read
 from triage.desks.parking.tools.request import as_arguments
 from triage.engine.desk import Call, HandOff, Say, Step
@@ -24,7 +24,7 @@ def script(seen: Seen) -> Step:
     outputs = [item["output"] for item in seen.history[start:] if item.get("type") == "function_call_output"]
     if all(output.startswith('{"assistant"') for output in outputs):  # Nothing but a transfer, if that.
         call = _first_call(seen.user_messages[-1])
-        owner = errand(call).agent
+        owner = errands_for([call])[0].agent
         return HandOff(owner, f"needs {call.tool}") if f"transfer_to_{owner}" in seen.tools else call
     results = [json.loads(output) for output in outputs if output.startswith('{"result"')]
     if results and "next" in results[-1]:
