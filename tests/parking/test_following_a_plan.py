@@ -36,6 +36,7 @@ async def test_whether_the_money_can_be_had_on_the_day_gets_a_plain_answer(saver
 async def test_a_plan_that_needs_the_limit_lifted_says_to_lift_it_before_depositing(saver):
     reply = await saver.plan(ends_on="2027-03-15", answers={"limit_lift": "yes"})
     assert "한도를 먼저 푼 뒤" in reply.view["next_step"]
+    assert (await saver.say(reply.suggestions[0])).state["answers"] == {"limit_lift": "no"}
 
 
 async def test_an_emergency_fund_stays_on_call_though_its_amount_comes_later(saver, reads):

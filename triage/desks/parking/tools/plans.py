@@ -113,6 +113,8 @@ def _suggest_what_next(visit: Visit, advice: Advice) -> None:
     starred = advice.starred
     if _is_held_back(advice) and visit.state.answers.get(LIMIT_LIFT) != "no":
         visit.suggest("can_lift", Call("update_request", {"changes": {"answers": {LIMIT_LIFT: "yes"}}}))
+    if any(caution.code == "lift_before_deposit" for caution in starred.warnings):
+        visit.suggest("no_lift", Call("update_request", {"changes": {"answers": {LIMIT_LIFT: "no"}}}))
     if _is_held_back(advice) and not visit.state.held:
         pockets = (product for product in visit.catalog.products if product.pocket and product.open_to_all)
         for product in sorted(pockets, key=lambda each: -(each.top_rate or 0))[:3]:
