@@ -1,6 +1,6 @@
 import pytest
 
-from triage.language.figures import numbers_in, unsupported
+from triage.language.figures import numbers_in, numbers_meant, unsupported
 
 KNOWN = numbers_in('{"months": 6, "rate": 3.12, "top_rate": 7, "net": 523456, "as_of": "2026-11-21"}')
 KNOWN |= numbers_in("4천만원을 9개월, 통장 5개")
@@ -87,3 +87,8 @@ def test_plain_arithmetic_on_known_figures_passes(source, text):
 def test_arithmetic_is_no_cover_for_an_invented_figure(text):
     known = numbers_in("3천만원, 1만원, 12개월, 1. 2. 통장 5개, 3.1%, 2.8%, 452,106원, 497,878원")
     assert unsupported(text, known) != []
+
+
+def test_a_users_sum_without_its_unit_is_known_in_full():
+    assert unsupported("2,500만원에 매달 120만원, 3,000만원", numbers_meant("2500 있고 매달 120씩, 3천")) == []
+    assert unsupported("12만원", numbers_meant("12개월이요")) == ["12만원"]

@@ -44,6 +44,13 @@ def numbers_in(text: str) -> set[Figure]:
     return known | counts
 
 
+def numbers_meant(message: str) -> set[Figure]:
+    """What a user's words offer. Koreans leave out the 만 of a sum: 2500 is often 25,000,000 won."""
+    amounts = find_amounts(_without_rates(rx(_DATE).sub(" ", _plain(message))))
+    short = {amount.value for amount in amounts if 10 <= amount.value < 100_000}
+    return numbers_in(message) | {Figure("money", value * 10_000) for value in short}
+
+
 def unsupported(text: str, known: Set[Figure], earlier: str = "") -> list[str]:
     """The sums and rates in `text` that aren't known, a known one rounded, or plain arithmetic on known ones.
 

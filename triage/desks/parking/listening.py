@@ -143,7 +143,7 @@ def _errands(visit: Visit, reading: Reading) -> list[Errand]:
     if reading.ask and reading.ask.intent == "human":
         return [Errand("person", Say(""))]
     errands = errands_for(steps_for(visit, reading))
-    others = (_beyond(reading, each) for each in reading.alternatives)
+    others = (_beyond(visit, reading, each) for each in reading.alternatives)
     offers = list(dict.fromkeys(f"· {text}" for each in others if (text := _offer(visit, each))))
     visit.turn.unused = [each.quote for each in reading.unused]
     # Beside the amount itself, even what looks like a passing remark may be a day or a sum that matters.
@@ -193,9 +193,11 @@ def _not_understood(visit: Visit) -> list[str]:
     return [visit.say("not_understood.more")]
 
 
-def _beyond(sure: Reading, likely: Reading) -> Reading:
+def _beyond(visit: Visit, sure: Reading, likely: Reading) -> Reading:
     """What a likely reading adds to the sure one. An answer needs no offer: its question has choices."""
     changes = {name: value for name, value in likely.changes.items() if sure.changes.get(name, ...) != value}
+    if if_edited(visit, {**sure.changes, **changes}) == if_edited(visit, sure.changes):
+        changes = {}
     flags = ("open_ended", "on_call", "couple", "minor", "tax_free")
     new: dict[str, Any] = {name: getattr(likely, name) and not getattr(sure, name) for name in flags}
     return replace(

@@ -6,7 +6,7 @@ from functools import cached_property
 from triage.engine.desk import Desk
 from triage.engine.models.items import Item, text_of
 from triage.engine.run import Run
-from triage.language.figures import Figure, numbers_in, unsupported
+from triage.language.figures import Figure, numbers_in, numbers_meant, unsupported
 
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?。])(?=\s)|(?<=\n)")
 
@@ -70,6 +70,8 @@ class Guard:
         for item in self._run.chain.items + self._items:
             if "arguments" in item:
                 unsourced |= numbers_in(str(item["arguments"])) - known
+            elif item.get("role") == "user":
+                known |= numbers_meant(text_of(item))
             elif "role" in item:
                 known |= numbers_in(text_of(item))
             elif "output" in item:  # A result may merely repeat what the LLM put in the call.

@@ -54,11 +54,17 @@ def meaning(message: str, context: Context, labels: Mapping[str, str], things: S
         open_ended=tally.says("open_ended") and not any(each.role == "end" for each in things),
         on_call=tally.says("on_call") and not any(each.role in ("reserve", UNSURE) for each in things),
         couple=is_couple,
-        minor=tally.says("minor") or any(each.role == "age" and each.number < ADULT_AGE for each in things),
+        minor=_is_minor(tally),
         tax_free=tally.says("tax_free"),
         unused=tuple(dict.fromkeys(_unused(message, tally))),
         rough=tuple(_quote(message, each) for each in tally.rough),
     )
+
+
+def _is_minor(tally: Tally) -> bool:
+    """A stated age settles it."""
+    ages = [each.number for each in tally.things if each.role == "age"]
+    return min(ages) < ADULT_AGE if ages else tally.says("minor")
 
 
 def _is_settled(thing: Thing, tally: Tally, ask: Ask | None) -> bool:
