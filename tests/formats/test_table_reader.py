@@ -7,7 +7,7 @@ import pytest
 from tests.importing.test_files import as_xlsx
 from triage.desks.file.tables import Tables
 from triage.errors import InvalidInput
-from triage.formats.tables import read_rows, read_sheets, read_table
+from triage.formats.tables import read_sheets, read_table
 from triage.formats.text import decode
 
 
@@ -148,8 +148,10 @@ def test_a_workbook_is_a_table_too():
 
 
 def test_raw_rows_keep_every_cell_as_text():
-    rows = read_rows(saved('카드|잃어버렸어요, 어쩌죠?|"정지하고,\n\n<table>을 보세요."\n\n합계|007|1,200\n'))
-    assert [(row.number, row.cells) for row in rows] == [
+    [sheet] = read_sheets(
+        saved('카드|잃어버렸어요, 어쩌죠?|"정지하고,\n\n<table>을 보세요."\n\n합계|007|1,200\n')
+    )
+    assert [(row.number, row.cells) for row in sheet.rows if row.filled] == [
         (1, ["카드", "잃어버렸어요, 어쩌죠?", "정지하고,\n\n<table>을 보세요."]),
         (5, ["합계", "007", "1,200"]),
     ]

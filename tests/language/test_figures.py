@@ -90,5 +90,7 @@ def test_arithmetic_is_no_cover_for_an_invented_figure(text):
 
 
 def test_a_users_sum_without_its_unit_is_known_in_full():
-    assert unsupported("2,500만원에 매달 120만원, 3,000만원", numbers_meant("2500 있고 매달 120씩, 3천")) == []
+    assert (
+        unsupported("2,500만원에 매달 120만원, 3,000만원", numbers_meant("2500 있고 매달 120씩, 3천")) == []
+    )
     assert unsupported("12만원", numbers_meant("12개월이요")) == ["12만원"]

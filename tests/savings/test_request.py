@@ -4,7 +4,7 @@ import pytest
 
 from triage.errors import InvalidInput
 from triage.savings import Saver, load_catalog, screen
-from triage.savings.edits import Edit, adding, apply, emergency_fund, record, removing, setting, undo
+from triage.savings.edits import Edit, apply, record, setting, undo
 from triage.savings.request import PREFERENCES, Request
 
 CATALOG, TODAY = load_catalog(), date(2026, 12, 25)
@@ -75,15 +75,15 @@ def test_months_and_a_last_day_replace_each_other():
 
 
 def test_held_accounts_add_up_to_an_amount_that_was_not_stated():
-    request = edited(edited(Request(), adding(held=[BOX])), adding(held=[{"rate": 2, "amount": 1_000_000}]))
+    request = edited(Request(), setting(held=[BOX, {"rate": 2, "amount": 1_000_000}]))
     assert (request.amount, request.missing) == (5_000_000, ("months",))
-    restated = edited(request, adding(held=[BOX | {"amount": 3_000_000}]))
-    assert [each.amount for each in restated.held] == [1_000_000, 3_000_000]
-    assert len(edited(request, removing(held=[BOX])).held) == 1
 
 
 def test_an_emergency_fund_stays_on_call_when_its_amount_changes():
-    fund = edited(edited(Request(), emergency_fund(10_000_000)), setting(amount=5_000_000))
+    fund = edited(
+        edited(Request(), setting(amount=10_000_000, months=12, on_call=10_000_000)),
+        setting(amount=5_000_000),
+    )
     assert (fund.months, fund.on_call) == (12, 5_000_000)
 
 
@@ -103,13 +103,17 @@ def test_an_edit_of_the_wrong_type_names_its_field(values):
 
 
 def test_an_edit_survives_being_stored():
-    [edit] = adding(held=[{"rate": "2.35", "amount": 1, "opened_on": "2026-11-26"}])
+    [edit] = setting(held=[{"rate": "2.35", "amount": 1, "opened_on": "2026-11-26"}])
     assert Edit.model_validate_json(edit.model_dump_json()) == edit
 
 
 def test_undo_takes_back_changes_and_answers_in_order():
     requests, stack = [Request()], []
-    for edits in (setting(amount=5_000_000, months=6), adding(answers={"salary": "yes"}), adding(held=[BOX])):
+    for edits in (
+        setting(amount=5_000_000, months=6),
+        setting(answers={"salary": "yes"}),
+        setting(held=[BOX]),
+    ):
         requests.append(edited(requests[-1], edits))
         stack = record(record(stack, *requests[-2:]), requests[-1], requests[-1])
     request = requests.pop()

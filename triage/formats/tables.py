@@ -1,6 +1,6 @@
 """The one reader of tables: CSV in its dialects, Excel and HTML, told apart by content.
 
-`read_rows` gives a file's cells as text. `read_table` also finds the titles, and sets aside, each with its
+`read_sheets` gives a file's cells as text. `read_table` also finds the titles, and sets aside, each with its
 reason, the rows that are not data.
 """
 
@@ -63,11 +63,6 @@ class Table:
             for index, title in enumerate(self.titles)
             if title or any(row.cell(index) for row in self.rows)
         ]
-
-
-def read_rows(path: Path) -> list[Row]:
-    """Every row that isn't blank, of every sheet, with a header or without."""
-    return [row for sheet in read_sheets(path) for row in sheet.rows if row.filled]
 
 
 def read_sheets(path: Path) -> list[Sheet]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, ValidationInfo, field_validator
 
@@ -12,23 +12,23 @@ from triage.savings.catalog import Catalog
 from triage.savings.eligibility import screen
 from triage.savings.facts import institution
 from triage.savings.quote import MAX_AMOUNT, MAX_MONTHS
-from triage.savings.request import Held, Request
+from triage.savings.request import Request
 from triage.savings.timeline import first_day, whole_months
 from triage.validation import causes
 
 MAX_UNDO = 20
 EMERGENCY_MONTHS = 12
+"""Money with no end is planned for this long."""
 
 R = TypeVar("R", bound=Request)
 Undo = list[dict[str, Any]]  # For each change, oldest first: the values that it replaced, as JSON.
 
 
 class Edit(BaseModel):
-    """One change to one field. `value` has that field's type, so a list's is a list of the items meant."""
+    """A new value for one field, of that field's type."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    op: Literal["set", "add", "remove"] = "set"
     field: str
     value: Any = None  # Setting None puts the default back.
 
@@ -38,8 +38,6 @@ class Edit(BaseModel):
         name = info.data.get("field", "")
         if name not in Request.model_fields:
             raise InvalidInput(f"a request has no field {name[:60]!r}", code="unknown_field")
-        if info.data.get("op") != "set" and not isinstance(Request.model_fields[name].default, tuple | dict):
-            raise InvalidInput(f"{name} is one value, which can only be set")
         try:
             return None if value is None else _adapter(name).validate_python(value)
         except ValidationError as error:
@@ -47,21 +45,7 @@ class Edit(BaseModel):
 
 
 def setting(**values: Any) -> list[Edit]:
-    return [Edit(op="set", field=name, value=value) for name, value in values.items()]
-
-
-def adding(**values: Any) -> list[Edit]:
-    """An item replaces the one that it is another statement of: the same key, or the same held account."""
-    return [Edit(op="add", field=name, value=value) for name, value in values.items()]
-
-
-def removing(**values: Any) -> list[Edit]:
-    return [Edit(op="remove", field=name, value=value) for name, value in values.items()]
-
-
-def emergency_fund(amount: int) -> list[Edit]:
-    """Money with no end is planned for a year, all of it on call."""
-    return setting(amount=amount, months=EMERGENCY_MONTHS, on_call=amount)
+    return [Edit(field=name, value=value) for name, value in values.items()]
 
 
 def apply(
@@ -135,7 +119,8 @@ def _months_for_flows(request: Request, today: date) -> int:
 def _edited(request: R, edits: Sequence[Edit], today: date) -> R:
     values: dict[str, Any] = {}
     for edit in edits:
-        values[edit.field] = _new_value(values.get(edit.field, getattr(request, edit.field)), edit)
+        default = Request.model_fields[edit.field].get_default()
+        values[edit.field] = default if edit.value is None else edit.value
     edited = request.model_copy(update=values)
     for rule in (_one_period, _amount_covers_held, _all_stays_on_call, _one_way_to_open, _named_banks_count):
         edited = edited.model_copy(update=rule(request, edited, values))
@@ -146,24 +131,6 @@ def _edited(request: R, edits: Sequence[Edit], today: date) -> R:
             return edited  # Checking it names the cause.
         return edited.model_copy(update={"months": months if months > 0 else None})
     return edited
-
-
-def _new_value(old: Any, edit: Edit) -> Any:
-    if edit.op == "set":
-        return Request.model_fields[edit.field].get_default() if edit.value is None else edit.value
-    items = edit.value or type(old)()
-    if isinstance(old, dict):
-        rest = {key: value for key, value in old.items() if key not in items}
-        return rest | items if edit.op == "add" else rest
-    named = {_identity(item) for item in items}
-    kept = tuple(item for item in old if _identity(item) not in named)
-    return (*kept, *items) if edit.op == "add" else kept
-
-
-def _identity(item: object) -> object:
-    if isinstance(item, Held):
-        return item.product_id or (item.bank, item.rate)
-    return institution(item) if isinstance(item, str) else item
 
 
 # What follows from a change, where the saver didn't say otherwise. Each rule gives further values.

@@ -56,9 +56,9 @@ def in_full(visit: Visit, asked: OpenQuestion) -> str:
     if asked.fact == LIMIT_LIFT and visit.saver().has_deadline:
         lines.insert(0, say("question.deadline"))
     if asked.worth:
-        behind = [visit.catalog.product(each) for each in asked.products]
+        behind = [visit.catalog.product(each) for each in asked.products[:2]]
         day = min((product.as_of for product in behind), default=visit.catalog.as_of)
-        names = "".join(f"{words.name(product, say)} · " for product in behind[:2])
+        names = "".join(f"{words.name(product, say)} · " for product in behind)
         lines.append(say("question.worth", worth=words.won(asked.worth, say), products=names, day=day))
     return "\n".join(lines)
 
