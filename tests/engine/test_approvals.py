@@ -4,7 +4,7 @@ import pytest
 from agents import Agent, RunContextWrapper, function_tool
 from pydantic import BaseModel
 
-from triage import Call, Desk, Say, Specialist, Turn
+from triage import Call, Desk, HandOff, Say, Specialist, Turn
 from triage.testing.loopback import Refusal
 
 
@@ -37,8 +37,9 @@ def shop():
 async def asked(serve, provider, shop):
     """A user who was asked to approve a refund, on a service that has restarted since."""
     before = await serve(shop.front)
-    provider.queue = [Call("transfer_to_refunds"), Call("refund", {"order": "A-1"})]
+    provider.queue = [HandOff("Refunds"), Call("refund", {"order": "A-1"})]
     reply = await before.say("refund my order")
+    assert "tool" not in [step["kind"] for step in (await before.last_trace())["steps"]]
     user = await serve(shop.front)
     user.session_id, user.question = before.session_id, reply["question"]
     assert (reply["answer"], shop.done) == ("Shall I go ahead with this?\nrefund\n· order: A-1", [])

@@ -144,3 +144,30 @@ async def test_money_that_leaves_day_by_day_is_said_to_go_where_the_plan_puts_it
     reply = await (await visit()).plan(amount=50_000_000, ends_on="2027-08-31", held=held)
     assert "100만원씩 케이뱅크 플러스박스에 모으기" in reply.answer
     assert sum(account["stays"] for account in reply.data["starred"]["accounts"]) == 50_000_000
+
+
+async def test_an_opening_that_names_no_account_is_asked_about(visit):
+    saver = await visit()
+    planned = (await saver.plan(months=6)).data["starred"]["steps"][0]["target"]
+    asked = await saver.say("오늘 통장 하나 만들었어요")
+    assert (asked.state["last_opened_on"], asked.data) == (None, None)
+    [held] = (await saver.say(asked.suggestions[0])).state["held"]
+    assert (held["product_id"], held["limited"]) == (planned, True)
+
+
+async def test_a_deadline_that_comes_later_brings_the_limit_question_and_no_other(visit):
+    saver = await visit()
+    await saver.plan(months=6)
+    assert (await saver.set(ends_on="2027-06-15")).question.id == "limit_lift"
+    assert (await saver.say("네")).data is not None
+
+
+async def test_a_deadline_met_from_a_held_account_says_to_check_its_limit(visit):
+    held = [{"product_id": "kakao-safe-box", "amount": 30_000_000}]
+    assert "이체 한도를 미리 확인" in (await (await visit()).plan(ends_on="2027-03-15", held=held)).answer
+
+
+async def test_a_second_ranking_keeps_the_sum_of_the_first(visit):
+    saver = await visit()
+    await saver.say("2300만원 기준 순위 보여줘")
+    assert "2,300만원" in (await saver.say("저축은행 빼고 순위")).answer

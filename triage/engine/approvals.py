@@ -14,8 +14,12 @@ from triage.language.answers import read_answer
 def pause(run: Run, result: RunResult) -> str:
     """Asks about the first call that waits. Any others are asked about in turn."""
     text = run.text("approval.question", call=_described(result.interruptions[0]))
+    waiting = {call.name for call in result.interruptions}
     choices = [run.text("approval.yes"), run.text("approval.no")]
     run.turn.question = Question(id=f"approve_{secrets.token_hex(4)}", text=text, choices=choices)
+    for step in run.steps:  # The SDK traces a call that waits as if it had run.
+        if step["kind"] == "tool" and not step["result"] and step["name"] in waiting:
+            step["kind"] = "approval"
     # The context is stored with the session, as its state.
     state = result.to_state().to_json(context_serializer=lambda _: {})
     run.paused = {"state": state, "notes": run.notes, "carried": run.chain.carried}

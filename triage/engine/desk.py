@@ -111,7 +111,7 @@ class Desk(Generic[State]):
         graph = reachable(agent)
         return Desk(
             key=key,
-            title=title or agent.name,
+            title=title or key,
             agents=[Specialist(key=name, instructions="") for name in graph],
             state=context or _declared_context(graph) or NoState,
             check_figures=check_figures,

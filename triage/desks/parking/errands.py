@@ -1,6 +1,7 @@
 """From what the reader made of a message to the tools that answer it, and who calls each."""
 
 from collections.abc import Iterable, Iterator
+from datetime import date
 from typing import Any
 
 from triage.desks.parking import words
@@ -94,6 +95,8 @@ def steps_for(visit: Visit, reading: Reading) -> Iterator[Call | Say]:
     values = _values(visit, reading)
     stated = list(_stated(visit, reading, values))
     yield from stated
+    if ask and ask.intent in ("next_step", "steps") and any(isinstance(step, Say) for step in stated[:1]):
+        return  # What comes next depends on the answer.
     if ask is None or ((stated or reading.answer) and ask.intent in (*_PLEASANTRIES, "advise")):
         return
     is_unlisted = any(each.why == "unlisted" for each in reading.unused)
@@ -105,7 +108,9 @@ def _stated(visit: Visit, reading: Reading, values: dict[str, Any]) -> Iterator[
     """What follows from the facts in a message, whether they are new, supposed or said once more."""
     is_ready, is_a_question = not visit.state.missing, reading.ask and reading.ask.intent != "advise"
     is_repeated = already_holds(visit, values)
-    if values and reading.supposing and is_ready:
+    if values.keys() == {"last_opened_on"} and values["last_opened_on"] and _next_to_open(visit):
+        yield _which_was_opened(visit, values["last_opened_on"])
+    elif values and reading.supposing and is_ready:
         yield Call("what_if", as_arguments(values))
     elif values and not (is_repeated and is_a_question):
         yield Call("update_request", as_arguments(values))
@@ -129,6 +134,22 @@ def _stated(visit: Visit, reading: Reading, values: dict[str, Any]) -> Iterator[
         yield Say(visit.say("circumstance.minor" if reading.minor else "circumstance.couple"))
 
 
+def _next_to_open(visit: Visit) -> str | None:
+    steps = visit.progress.pinned.followed.steps if visit.progress.pinned else ()
+    return next((step.target for step in steps if step.action == "open"), None)
+
+
+def _which_was_opened(visit: Visit, day: date) -> Say:
+    """Taking the plan's own account for another would have the saver wait a month to open it again."""
+    product = visit.catalog.product(str(_next_to_open(visit)))
+    held = [account.model_dump(mode="json") for account in visit.state.held]
+    held.append({"product_id": product.id, "amount": 0, "opened_on": str(day), "limited": True})
+    name = words.name(product, visit.say)
+    visit.suggest("opened_planned", Call("update_request", {"changes": {"held": held}}), name=name)
+    visit.suggest("opened_another", Call("update_request", {"changes": {"last_opened_on": str(day)}}))
+    return Say(visit.say("due.which_was_opened", name=name))
+
+
 def _answer(visit: Visit, answer: str) -> Call:
     if visit.turn.asked and visit.turn.asked.id == STEPS_DONE:
         if answer == "unsure":
@@ -148,9 +169,23 @@ def _values(visit: Visit, reading: Reading) -> dict[str, Any]:
     was_promised = visit.progress.keeps_all_on_call and visit.state.amount is None
     if amount and (reading.open_ended or was_promised):
         values.setdefault("on_call", amount)
+    if values.get("held"):
+        values["held"] = [_limited_if_new(visit, account) for account in values["held"]]
     if answers := values.pop("answers", None):
         values |= _worth_keeping(answers, visit, is_minor=reading.minor)
     return values
+
+
+def _limited_if_new(visit: Visit, account: dict[str, Any]) -> dict[str, Any]:
+    """An empty account that we recommended has just been opened, so its transfer limit still holds."""
+    product_id = account.get("product_id")
+    is_known = any(each.product_id == product_id for each in visit.state.held)
+    is_new = product_id in visit.progress.shown and not (is_known or account["amount"])
+    return (
+        account | {"limited": True}
+        if is_new and not visit.catalog.product(str(product_id)).pocket
+        else account
+    )
 
 
 def _worth_keeping(answers: dict[str, str], visit: Visit, *, is_minor: bool) -> dict[str, Any]:

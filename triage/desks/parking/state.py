@@ -72,6 +72,8 @@ class Progress(BaseModel):
     wants_advice: bool = False
     question: OpenQuestion | None = None
     skips_questions: bool = False
+    has_a_new_deadline: bool = False
+    """It came after the questions were skipped, and the limit matters too much not to be asked about."""
     plans_are_current: bool = False
     pinned: ShownPlans | None = None
     earlier_plan: EarlierPlan | None = None
@@ -83,6 +85,8 @@ class Progress(BaseModel):
     keeps_all_on_call: bool = False
     """Said before the amount was known."""
 
+    looked_up_amount: int | None = None
+    """The sum of the last ranking or calculation, which the next one keeps while the request has none."""
     shown: list[str] = []
     """The ids of the products last listed, which "the second one" counts."""
     last_product: str | None = None

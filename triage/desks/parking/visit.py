@@ -93,6 +93,10 @@ class Visit:
         told[product_id] = list(dict.fromkeys([*filter(None, rates), *earlier]))[:8]
         self.progress.rates_told = dict(list(told.items())[-MOST_PRODUCTS_TOLD:])
 
+    def sum_to_look_up(self, given: int | None) -> int | None:
+        self.progress.looked_up_amount = given or self.progress.looked_up_amount
+        return given or self.state.amount or self.progress.looked_up_amount
+
     def reopen(self) -> None:
         """The request changed, so no earlier question or plan holds, not even one from this turn."""
         progress = self.progress

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from agents import function_span, generation_span
+from agents import custom_span, function_span, generation_span
 from pydantic_core import to_json
 
 from triage.engine.models import mistakes
@@ -31,6 +31,8 @@ async def ask(llm: Llm, run: Run, prompt: Prompt, items: list[Item], *, streams:
     output = await traced_step(llm, run, prompt, items, on_text)
     if not run.has_sent_back and (reason := _mistake(run, output, prompt, guard)):
         run.has_sent_back = True
+        with custom_span("sent_back", {"reason": reason}):
+            pass
         draft = [from_assistant(output.text)] if output.text else []
         correction = note(f"That was neither shown nor carried out. {reason} Give the whole response again.")
         output = await traced_step(llm, run, prompt, [*items, *draft, correction], on_text)

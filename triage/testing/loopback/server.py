@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import uvicorn
+from agents import Agent, Handoff
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from triage.engine.desk import Call, HandOff, Say
+from triage.engine.desk import Call, HandOff, Say, Step
 from triage.engine.models.items import Item, from_user, tokens
 from triage.engine.models.steps import step_item
 from triage.testing.loopback import wire
@@ -101,11 +102,13 @@ class Loopback:
         if isinstance(scripted, Refusal):
             raise scripted
         if isinstance(scripted, CutOff):
-            return self._output([Say(scripted.text)]), scripted.reason
-        return self._output([scripted] if isinstance(scripted, Say | Call | HandOff) else scripted), None
+            return self._output(seen, [Say(scripted.text)]), scripted.reason
+        return self._output(
+            seen, [scripted] if isinstance(scripted, Say | Call | HandOff) else scripted
+        ), None
 
-    def _output(self, steps: Any) -> list[Item]:
-        items = [step if isinstance(step, dict) else step_item(step) for step in steps]
+    def _output(self, seen: Seen, steps: Any) -> list[Item]:
+        items = [step if isinstance(step, dict) else step_item(_as_offered(step, seen)) for step in steps]
         dressed = [each for item in items for each in MODES[self.mode].dress(item)]
         return [{"id": f"item_{next(self._ids)}", **item} for item in dressed]
 
@@ -121,6 +124,13 @@ class Loopback:
         ):
             return Refusal(404, None, "input", "The reasoning item was not stored.")
         return _broken_rule(seen)
+
+
+def _as_offered(step: Step, seen: Seen) -> Step:
+    """A plain SDK agent's handoff goes by the SDK's name for it, and takes no reason."""
+    if not isinstance(step, HandOff) or step_item(step)["name"] in seen.tools:
+        return step
+    return Call(Handoff.default_tool_name(Agent(step.to)))
 
 
 def _broken_rule(seen: Seen) -> Refusal | None:

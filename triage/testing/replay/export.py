@@ -12,6 +12,7 @@ from triage.errors import InvalidInput
 
 Record = dict[str, Any]
 
+_NO_FAULTS = ("human_requested", "guardrail")
 _HEAD = """\
 # The expectations are what happened: correct them to what should have.
 # A turn that was flagged for a fault expects that flag to be gone, so it fails while the fault lasts.
@@ -61,7 +62,7 @@ def _expectation(turn: Record) -> Record:
     if state := {key: value for key, value in turn.get("changes", {}).items() if _is_flat(value)}:
         expect["state"] = state
     if turn["flags"]:
-        expect["flags"] = [flag for flag in turn["flags"] if flag == "human_requested"]
+        expect["flags"] = [flag for flag in turn["flags"] if flag in _NO_FAULTS]
     return expect
 
 

@@ -71,7 +71,7 @@ async def calculate(
 
 def _interest(visit: Visit, rate: Decimal, amount: int | None, months: int | None, days: int | None) -> str:
     say, state, today = visit.say, visit.state, visit.today
-    amount = amount or state.amount or EXAMPLE_AMOUNT
+    amount = visit.sum_to_look_up(amount) or EXAMPLE_AMOUNT
     if not days:
         months = months or state.months or EXAMPLE_MONTHS
         check_range("months", months, 1, MAX_MONTHS)

@@ -146,7 +146,8 @@ async def mark_done(visit: Visit, steps: int, plan: PlanKey | None = None) -> Pa
     count = sum(max(1, sum(step.on <= visit.today for step in line.steps)) for line in lines[:steps])
     after = resumed(visit, pinned, min(count, len(pinned.followed.steps)))
     keep(visit, after)
-    visit.progress.skips_questions = True  # The interview was had before the plan was begun.
+    # The interview was had before the plan was begun.
+    visit.progress.skips_questions, visit.progress.has_a_new_deadline = True, False
     key = "due.noted" if steps else "due.noted_none"
     return Paragraph(visit.say(key, count=steps, day=pinned.followed.ends_on), is_verbatim=True)
 

@@ -17,8 +17,12 @@ from triage.savings.request import Answer
 async def next_question(visit: Visit) -> Paragraph:
     """Find the yes/no question that matters most, or end the interview when none can change the plan."""
     progress = visit.progress
-    if progress.question is None and not progress.skips_questions:
-        progress.question = await _find_question(visit)
+    must_ask = progress.has_a_new_deadline and LIMIT_LIFT not in visit.state.answers
+    if progress.question is None and (must_ask or not progress.skips_questions):
+        found = await _find_question(visit)
+        progress.question = (
+            found if found and (found.fact == LIMIT_LIFT or not progress.skips_questions) else None
+        )
     visit.has_asked = True
     if progress.question is None:
         with custom_span("pass_result", {"answers": dict(visit.state.answers)}):
@@ -81,6 +85,7 @@ def _skip(visit: Visit) -> str:
     progress = visit.progress
     was_asking = progress.question is not None
     progress.skips_questions = progress.wants_advice = True
+    progress.has_a_new_deadline = False
     progress.question, progress.plans_are_current, visit.has_asked = None, False, False
     return visit.say("question.skipped") if was_asking else ""
 

@@ -187,7 +187,7 @@ def _query(
     elif not (months or days):
         months = state.months
     return RankingQuery(
-        amount=amount or state.amount or None, months=None if days else months, days=days, **filters
+        amount=visit.sum_to_look_up(amount), months=None if days else months, days=days, **filters
     )
 
 

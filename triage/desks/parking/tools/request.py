@@ -67,6 +67,10 @@ def keep(visit: Visit, after: Consultation) -> None:
     is_comparable = all(
         getattr(visit.state, name) == getattr(after, name) for name in _THE_MONEY + OWN_FIELDS
     )
+    if not (after.missing or visit.state.missing):
+        visit.progress.has_a_new_deadline = (
+            after.saver().has_deadline and not visit.state.saver().has_deadline
+        )
     visit.turn.state = after
     visit.reopen()
     visit.progress.earlier_plan = earlier if is_comparable else None

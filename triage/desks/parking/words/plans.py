@@ -41,6 +41,8 @@ def plans_by_key(advice: Advice) -> dict[str, WeighedPlan]:
 
 
 def title(advice: Advice, key: str, say: Texts) -> str:
+    if key == "single" and any(account.held for account in advice.plans[0].accounts):
+        return say("plan.single_beside_held")
     if key != "starred":
         return say(f"plan.{key}")
     if not advice.starred.steps:
