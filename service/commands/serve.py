@@ -32,11 +32,14 @@ def serve(
 
     from service.app import SERVED_DESK, build_engine
     from triage.desks import key_of
+    from triage.savings.workers import warm_up
     from triage.settings import load_settings, slips
 
     port = _usable_port(host, port)
     settings = load_settings()
     engine = build_engine(settings, *([desk] if desk else []))
+    if workers == 1 and "parking" in engine.desks:
+        warm_up()
     default = engine.graph(key_of(desk) if desk else engine.default_desk)
     asyncio.run(_open_once(engine))
     if desk:

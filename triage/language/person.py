@@ -63,15 +63,16 @@ _REQUESTS = (
     rf"\b(?:can|could) {_WHICH}(?:{_EN_STAFF}|person) (?:help|take over|answer|look)",
 )
 # These run over one clause at a time.
-_REQUEST = re.compile("|".join(_REQUESTS))
-_ONLY_THE_NAME = re.compile(
+# Slow to compile, and needed only once a message names a person.
+_REQUEST = "|".join(_REQUESTS)
+_ONLY_THE_NAME = (
     rf"\W*(?:(?:please|just|진짜|실제|그냥|제발) )*{_WHICH}(?:{_KO_PERSON}|{_EN_STAFF}|person)"
     r"(?:\W*(?:이?요|좀|제발|주세요|please|pls|plz|now|help|support))*[\Wㅠㅜ]*"
 )
 _ANY_NAME = re.compile(f"{_KO_STAFF}|사람|인간|유인|{_KO_DESK}|{_EN_STAFF}|{_EN_ANYONE}")
 _CLAUSE_END = re.compile(r"(?<=[.?!\n;])|\bbut\b|(?<=[는은]데 )|(?<=지만 )")
 
-_TAKEN_BACK_BEFORE = re.compile(
+_TAKEN_BACK_BEFORE = (
     # I don't want to…, no need to…; but "why can't I talk to a human" asks for one.
     r"(?:(?<!why )\b(?:do|does|did|would|wo)(?: not|n'?t)|\b(?:never|without|no need|rather not|not \w+ing)"
     r"|\bstop|\binstead of|\bno longer)(?: (?!so\b|just\b|and\b|i\b)[\w']+){0,6} $"
@@ -81,12 +82,12 @@ _TAKEN_BACK_BEFORE = re.compile(
     # Someone else's staff, or people in general: 은행 직원, 119 상담원, 다른 사람, 아는 사람
     r"|(?:은행|창구|지점|회사|가게|매장|카드사|보험사|택배|우리|저희|119|[0-9]명의?) ?$"
 )
-_DESCRIBED_PEOPLE = re.compile(
+_DESCRIBED_PEOPLE = (
     r"(?:[하되받없아쓰사타주가오보]는|(?<!살아)(?<!살아 )있는|[같많좋젊]은|[한된픈던른그딴할될줄갈올]) $"
 )
 # Nothing that follows "…해 주세요" takes it back.
-_OUTRIGHT = re.compile(r" ?(?:좀 )?(?:해|시켜)? ?(?:주세요|주십|주실|주시지 ?않겠|줘(?![서도])|부탁)")
-_TAKEN_BACK_AFTER = re.compile(
+_OUTRIGHT = r" ?(?:좀 )?(?:해|시켜)? ?(?:주세요|주십|주실|주시지 ?않겠|줘(?![서도])|부탁)"
+_TAKEN_BACK_AFTER = (
     # 연결하지 마세요, 연결은 필요 없어요, 얘기하고 싶지 않아요; but 왜 연결 안 해 줘요 asks for one.
     r"[가-힣]* ?(?:[가-힣]+ )??(?:[가-힣]*[지진][는도]? ?(?:마|말|않)|필요[는가도]? ?없|말고|싫|취소"
     r"|됐|괜찮|없이|안 ?(?:해|하|할|바꿔|불러)(?! ?(?:주면|줘(?!도)))|원[치하]지? ?않)"
@@ -102,17 +103,18 @@ def asks_for_a_person(message: str) -> bool:
     text = normalize(message)
     if not _ANY_NAME.search(text):
         return False
-    return bool(_ONLY_THE_NAME.fullmatch(text)) or any(map(_has_a_request, _CLAUSE_END.split(text)))
+    return bool(re.fullmatch(_ONLY_THE_NAME, text)) or any(map(_has_a_request, _CLAUSE_END.split(text)))
 
 
 def _has_a_request(clause: str) -> bool:
-    for request in _REQUEST.finditer(clause):
+    for request in re.finditer(_REQUEST, clause):
         before = clause[max(0, request.start() - 60) : request.start()]
-        if _TAKEN_BACK_BEFORE.search(before):
+        if re.search(_TAKEN_BACK_BEFORE, before):
             continue
-        if _TAKEN_BACK_AFTER.match(clause, request.end()) and not _OUTRIGHT.match(clause, request.end()):
+        after = clause[request.end() :]
+        if re.match(_TAKEN_BACK_AFTER, after) and not re.match(_OUTRIGHT, after):
             continue
-        if request[0].startswith(("사람", "인간")) and _DESCRIBED_PEOPLE.search(before):
+        if request[0].startswith(("사람", "인간")) and re.search(_DESCRIBED_PEOPLE, before):
             continue
         return True
     return False

@@ -9,6 +9,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from triage.errors import TriageError
+from triage.savings import comparison, interview  # noqa: F401 - loaded before the first call needs them
 
 _NICENESS = 5  # Whatever the service itself has to do comes first.
 

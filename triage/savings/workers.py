@@ -46,6 +46,15 @@ async def solve(
     return cast(T, outcome)
 
 
+def warm_up() -> None:
+    """Start the first worker now, so that it does its imports while the service does its own."""
+    worker = ORDINARY.idle.get()
+    try:
+        worker.running()
+    finally:
+        ORDINARY.idle.put(worker)
+
+
 def is_heavy(saver: Saver) -> bool:
     """Whether its search is likely to take seconds. A wrong guess only puts it in the other lane."""
     months = saver.months or 0
@@ -83,7 +92,7 @@ class _Worker:
         self.catalog: Catalog | None = None  # The one that the process already has.
 
     def run(self, job: _Job) -> bytes:
-        process = self._running()
+        process = self.running()
         assert process.stdin and process.stdout
         job.assign(process)
         try:
@@ -108,7 +117,7 @@ class _Worker:
                 self.process.kill()
         self.process = self.catalog = None
 
-    def _running(self) -> subprocess.Popen[bytes]:
+    def running(self) -> subprocess.Popen[bytes]:
         if self.process is None or self.process.poll() is not None:
             self.stop()
             one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

@@ -59,7 +59,8 @@ def prepare(conversations: list[Conversation], target: Target, desk: str | None,
         key = conversation.desk or desk or next(iter(target.desks))
         if key not in target.desks:
             where = f"{conversation.path}: line {conversation.desk_line}" if conversation.desk else "--desk"
-            raise InvalidInput(f"{where}: no desk {key!r}; there are {', '.join(target.desks)}")
+            hint = f"there are {', '.join(target.desks)}. For your own agents, give --desk MODULE:NAME"
+            raise InvalidInput(f"{where}: no desk {key!r}; {hint}")
         skipped = target.desks[key] or target.obstacle(conversation)
         plays += [Play(conversation, key, copy + 1, skipped) for copy in range(copies)]
     return plays

@@ -1,6 +1,7 @@
 """What an LLM is told of the tools' arguments: the request's fields, and every id that it may use."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, get_args
 
 from agents.strict_schema import ensure_strict_json_schema
@@ -30,7 +31,7 @@ def with_ids(arguments: Schema, catalog: Catalog) -> Schema:
     facts = sorted(
         {LIMIT_LIFT}.union(*(product.facts for product in catalog.products if product.open_to_all))
     )
-    changes = _changes(facts)
+    changes = _changes(tuple(facts))
     known = {
         "changes": changes,
         "clear": _list_of(_one_of(changes["properties"])),
@@ -49,7 +50,8 @@ def with_ids(arguments: Schema, catalog: Catalog) -> Schema:
     return ensure_strict_json_schema(_plain(schema))
 
 
-def _changes(facts: list[str]) -> Schema:
+@lru_cache(maxsize=1)
+def _changes(facts: tuple[str, ...]) -> Schema:
     state = Consultation.model_json_schema()
     flow, held = state["$defs"]["Flow"], state["$defs"]["Held"]
     held["properties"]["product_id"] = _or_null(_PRODUCT_ID)
