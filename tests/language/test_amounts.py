@@ -72,3 +72,16 @@ def test_words_that_share_a_syllable_with_a_unit_are_not_sums(text):
 )
 def test_rates(text):
     assert [rate.value for rate in find_rates(text)] == [Decimal("2.5")]
+
+
+@pytest.mark.parametrize(
+    ("text", "won"),
+    [
+        ("두달만 칠백만원", 7_000_000),
+        ("\0\0만 천만원", 10_000_000),
+        ("\0만 오천", 50_000_000),
+        ("만 오천원", 15_000),
+    ],
+)
+def test_the_particle_for_only_is_no_part_of_the_sum_after_it(text, won):
+    assert [amount.value for amount in find_amounts(text)] == [won]

@@ -27,7 +27,7 @@ _ONES = any_of(" ".join(_NATIVE_ONES))
 NATIVE = rf"(?:(?:열|스물|서른)\s?{_ONES}|열|스무|서른|{_ONES})"
 _SINO = r"(?:[이삼사오육칠팔구]?십[일이삼사오육칠팔구]?|[일이삼사오육칠팔구백])"
 _COUNT = rf"(?:{DIGITS}|{NATIVE}|{_SINO}|{ENGLISH}|\ban?(?=\s))"
-_MONTH = r"(?:[개게]월|개얼|달(?![러라리])|(?:months?|mos?|mn?ths?)(?![a-z]))"
+_MONTH = r"(?:[개게]월|개[얼윌웡]|달(?![러라리])|(?:months?|mos?|mn?ths?)(?![a-z]))"
 _YEAR = r"(?:년(?![생도대])|(?:(?<=[한두]\s)|(?<=\b[한두]))해(?![보봐야요서주줘도])|y(?:ears?|rs?)?(?![a-z]))"
 _HALF = r"(?:\s?반(?![드대영짝환납복])|\sand\sa\shalf)"
 _DURATION = rf"""

@@ -1,10 +1,14 @@
 """What is asked, with its arguments."""
 
+import math
 from dataclasses import replace
 from typing import cast
 
-from triage.desks.parking.reader.labels import NONE, Intent, Topic
-from triage.desks.parking.reader.tally import Tally
+from dateutil.relativedelta import relativedelta
+
+from triage.desks.parking.reader.labels import NONE, UNSURE, Intent, Topic
+from triage.desks.parking.reader.tally import Tally, gap
+from triage.desks.parking.reader.things import Thing
 from triage.desks.parking.reader.timing import days_of
 from triage.desks.parking.reader.types import Ask, Rival
 from triage.language.durations import whole_months
@@ -17,14 +21,12 @@ _RIVALS: tuple[Rival, ...] = (
     "other",
     "deposit",
 )  # "적금 깬 돈으로 대출 갚을까요" is of the loan.
+_BESIDE = 7  # Characters.
 _RATE_OF = {"interest": "given", "needed_sum": "given", "against": "given", "rate_change": "becomes"}
 
 
 def read_ask(tally: Tally) -> Ask | None:
-    intent, _, topic = tally.labels["ask"].partition(":")
-    names = tally.having("about")
-    if intent == "interest" and not (names or tally.having("given", "current")):
-        intent = "advise"  # With no rate and no product, the interest is the plan's.
+    intent, _, topic = _label(tally).partition(":")
     if intent == NONE:
         return None
     ask = Ask(cast(Intent, intent), cast(Topic, topic) or None)
@@ -46,6 +48,28 @@ def read_ask(tally: Tally) -> Ask | None:
         tally.used.add(moves[0])
         ask = replace(ask, points=abs(moves[0].number) * (-1 if moves[0].role == "fall" else 1))
     return ask
+
+
+def _label(tally: Tally) -> str:
+    label = tally.labels["ask"]
+    is_for_a_day = any(each.lengths == (relativedelta(days=1),) for each in tally.having("end"))
+    if label == "interest" and not (is_for_a_day or tally.having("about", "given", "current")):
+        label = "advise"  # With no rate and no product, the interest is the plan's.
+    is_an_opening = label in (NONE, "advise") and not tally.context.request.get("amount")
+    if "foreigner" in tally.cues and (is_an_opening or label == "product"):
+        return "note:foreigners"  # The catalog doesn't say who takes them.
+    states_nothing = all(each.role in (NONE, UNSURE, "given") for each in tally.things)
+    if label == NONE and states_nothing and tally.context.plans_shown and _rivals_rate(tally):
+        return "against"
+    return label
+
+
+def _rivals_rate(tally: Tally) -> Thing | None:
+    """The rate that stands right beside a loan or a deposit, if it is for nothing else."""
+    rivals = [each for each in tally.things if each.kind == "outside" and each.word in _RIVALS]
+    rates = [each for each in tally.having(NONE, UNSURE, "given") if each.kind == "rate"]
+    beside = [rate for rate in rates if any(gap(rate, rival) <= _BESIDE for rival in rivals)]
+    return beside[0] if len(beside) == 1 else None
 
 
 def _with_names(tally: Tally, ask: Ask) -> Ask:
@@ -98,4 +122,12 @@ def _with_rival(tally: Tally, ask: Ask) -> Ask:
     named = {each.word for each in tally.things if each.kind == "outside"}
     rival: Rival = next((each for each in _RIVALS if each in named), "other")
     tally.used.update(each for each in tally.things if each.word == rival)
+    if ask.rate is None and (rate := _rivals_rate(tally)):
+        tally.used.add(rate)
+        ask = replace(ask, rate=rate.number)
+    sums = [each for each in tally.having(NONE) if len(each.won) == 1]
+    at_hand = tally.value("amount") or math.inf
+    if rival == "loan" and len(sums) == 1 and not tally.having("amount") and 0 < sums[0].won[0] <= at_hand:
+        tally.used.add(sums[0])  # Only what is owed can be repaid.
+        ask = replace(ask, amount=sums[0].won[0])
     return replace(ask, rival=rival)

@@ -7,13 +7,15 @@ from triage.desks.parking.reader.asks import LOOK_UPS
 from triage.desks.parking.reader.labels import NONE, UNSURE
 from triage.desks.parking.reader.model import Guess, Odds, likeliest
 from triage.desks.parking.reader.things import Thing
+from triage.desks.parking.reader.types import Context
 
 ERASING = ("restart", "forget")
+_STEPS_OF_THE_AMOUNT = ("more", "less", "amount_times")
 
 # How likely a label must be to be taken. What would lose the saver something asks for more.
 _SURE = 0.7
 _SURE_OF_AN_ASK = 0.5
-_SURE_OF = dict.fromkeys((*ERASING, "undo", "human"), 0.85) | {"unsure": 0.5, "off_topic": 0.75}
+_SURE_OF = dict.fromkeys((*ERASING, "undo", "human", "tax_free"), 0.85) | {"unsure": 0.5, "off_topic": 0.75}
 _SURE_OF_A_ROLE = 0.6
 _MAY_BE = 0.3  # If it may be a ranking or a calculation, its sum may be only an example.
 _WORTH_OFFERING = 0.08
@@ -46,6 +48,37 @@ def without_doubts(things: Sequence[Thing], guess: Guess, labels: Mapping[str, s
             is_doubtful = is_unlikely or may_be_a_look_up or not _has_one_value(thing, things)
         sure.append(replace(thing, role=UNSURE) if is_doubtful else thing)
     return sure
+
+
+def with_other_deposits(things: Sequence[Thing], context: Context) -> list[Thing]:
+    """More at a bank than the whole amount can't be a part of it: it is another deposit there."""
+    amount = context.request.get("amount")
+    is_more = amount and any(each.won[0] > amount for each in things if each.role == "balance")
+    return (_as_another_deposit(things) if is_more else None) or list(things)
+
+
+def with_a_safe_amount(things: Sequence[Thing], used: set[Thing], context: Context) -> list[Thing]:
+    """A sum doesn't change the amount while a day, a bank or a correction beside it is unexplained.
+
+    It may well be a payment on that day, a deposit at that bank, or the correction of another sum.
+    """
+    amount = context.request.get("amount")
+    changing = (*_STEPS_OF_THE_AMOUNT, "amount") if amount else _STEPS_OF_THE_AMOUNT
+    has_a_loose_end = any(_is_loose(each, context) for each in things if each not in used)
+    replaced = {won for each in things if each.role == "replaced" for won in each.won}
+    known = {amount, *(context.request.get("existing") or {}).values()}
+    corrects_another = bool(amount and replaced) and not replaced & known
+    if not (has_a_loose_end or corrects_another):
+        return list(things)
+    return [replace(each, role=UNSURE) if each.role in changing else each for each in things]
+
+
+def _is_loose(thing: Thing, context: Context) -> bool:
+    if thing.kind == "name":
+        return bool(thing.banks) and thing.word != "that_product"
+    if thing.day and thing.day.future:
+        return thing.role != "opened" and thing.day.future.first > context.today
+    return thing.kind == "period" and thing.role in ("on", UNSURE)
 
 
 def _values(thing: Thing) -> list[Thing]:
@@ -82,6 +115,10 @@ def other_labellings(
                 yield labels, _settled(sure, likely, choice)
     yield from ((labels, each) for each in _as_a_flow(sure))
     says_nothing = {*labels.values(), *(each.role for each in sure)} == {NONE}
+    if deposit := _as_another_deposit(sure):
+        yield labels, deposit
+    if says_nothing and len(sure) == 1 and (sure[0].kind == "rate" or sure[0].number % 1):
+        yield labels, [replace(sure[0], role="current")]  # "아니 2.3"
     for head, odds in guess.labels.items():
         is_open = labels[head] == NONE and sum(odds.get(each, 0) for each in _SAME_AS_NONE) < _SURE_OF_A_ROLE
         if is_open or (says_nothing and head == "ask"):
@@ -96,6 +133,15 @@ def _as_a_flow(things: Sequence[Thing]) -> Iterator[list[Thing]]:
         for direction in ("out", "in"):
             roles = {sums[0]: direction, times[0]: "on"}
             yield [replace(each, role=roles.get(each, each.role)) for each in things]
+
+
+def _as_another_deposit(things: Sequence[Thing]) -> list[Thing] | None:
+    """A sum at a bank, with no product named and nothing else said, may be no part of the amount."""
+    said = sorted(each.role for each in things if each.role != NONE)
+    if said != ["balance", "held"] or any(each.products for each in things):
+        return None
+    roles = {"held": "other_deposit", "balance": "elsewhere"}
+    return [replace(each, role=roles.get(each.role, each.role)) for each in things]
 
 
 def _settled(sure: Sequence[Thing], likely: Sequence[Thing], choice: Thing | None = None) -> list[Thing]:

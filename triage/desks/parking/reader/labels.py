@@ -101,7 +101,7 @@ HEADS: dict[str, tuple[str, ...]] = {
         *(f"note:{topic}" for topic in get_args(Topic)),
     ),
     "answer": ("yes", "no", "unsure"),
-    "access": ("all_at_once", "on_call"),
+    "access": ("all_at_once", "in_parts", "on_call"),
     "horizon": ("open_ended",),
     "person": ("couple", "minor", "tax_free"),
     "channel": ("app_only", "branch_only", "any_channel"),

@@ -25,24 +25,35 @@ def read_limits(tally: Tally) -> None:
 
 
 def read_conditions(tally: Tally) -> None:
-    named = {fact for product in tally.context.catalog.products for fact in product.facts}
-    answers = {each.word: "yes" if each.role == "can" else "no" for each in tally.take("can", "cannot")}
-    for name in tally.take("customer", "new"):
-        if name.word == "savings_banks" and name.role == "new":
-            answers |= {
-                fact: "yes" for fact in named if facts.kind(fact) == "first_customer" and "저축" in fact
-            }
-        elif bank := one_bank(name):
-            answers[f"first_customer:{bank}"] = "yes" if name.role == "new" else "no"
-        elif not tally.context.question:
-            tally.refuse([name], "incomplete")
+    for each in tally.take("can", "cannot"):
+        _settle(tally, each.word, is_met=each.role == "can")
+    read_customers(tally)
     if age := tally.take_one("age"):
-        for fact in sorted(fact for fact in named if facts.kind(fact) in facts.AGES):
+        for fact in _facts(tally, *facts.AGES):
             bound = int(facts.subject(fact))
             is_met = age.number >= bound if facts.kind(fact) == "age_min" else age.number <= bound
-            answers[fact] = "yes" if is_met else "no"
-    if answers:
-        tally.changes["answers"] = answers
+            _settle(tally, fact, is_met=is_met)
+
+
+def read_customers(tally: Tally) -> None:
+    for name in tally.take("customer", "new"):
+        if name.word == "savings_banks" and name.role == "new":
+            for fact in _facts(tally, "first_customer"):
+                if "저축" in fact:
+                    _settle(tally, fact, is_met=True)
+        elif bank := one_bank(name):
+            _settle(tally, f"first_customer:{bank}", is_met=name.role == "new")
+        elif not tally.context.question:
+            tally.refuse([name], "incomplete")
+
+
+def _facts(tally: Tally, *kinds: str) -> list[str]:
+    named = {fact for product in tally.context.catalog.products for fact in product.facts}
+    return sorted(fact for fact in named if facts.kind(fact) in kinds)
+
+
+def _settle(tally: Tally, fact: str, *, is_met: bool) -> None:
+    tally.changes.setdefault("answers", {})[fact] = "yes" if is_met else "no"
 
 
 def _read_accounts(tally: Tally) -> None:
@@ -69,7 +80,11 @@ def _exclude(tally: Tally, name: Thing) -> None:
 
 def _include(tally: Tally, name: Thing) -> None:
     catalog = tally.context.catalog
-    if name.word == "savings_banks":
+    if name.word == "left_out":
+        tally.changes |= {
+            field: [] for field in ("excluded_banks", "excluded_products") if tally.value(field)
+        }
+    if name.word in ("savings_banks", "left_out"):
         if tally.value("savings_banks") is False:
             tally.changes["savings_banks"] = True
         return
@@ -95,6 +110,9 @@ def _keep_only(tally: Tally, names: list[Thing]) -> None:
             tally.refuse([name], "incomplete" if name.word else "unlisted")
     if banks:
         tally.changes["only_banks"] = list(dict.fromkeys(banks))
+        chosen = {bank for name in names if not name.word for bank in name.banks}
+        if chosen & set(left_out := tally.value("excluded_banks") or ()):
+            tally.changes["excluded_banks"] = [bank for bank in left_out if bank not in chosen]
 
 
 def _listed(tally: Tally, name: Thing) -> list[str]:

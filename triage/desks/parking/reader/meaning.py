@@ -12,8 +12,10 @@ from triage.desks.parking.reader.labels import NONE, UNSURE
 from triage.desks.parking.reader.tally import Tally
 from triage.desks.parking.reader.things import Thing
 from triage.desks.parking.reader.types import Ask, Context, Reading, Unused, Why
+from triage.desks.parking.reader.words import cues_in
 from triage.language.answers import Answer, read_answer
 from triage.language.text import normalize
+from triage.savings import facts
 from triage.savings.law import ADULT_AGE
 
 _WISHES = ("access", "channel")
@@ -32,16 +34,34 @@ _STEPS = (
 )
 
 
-def meaning(message: str, context: Context, labels: Mapping[str, str], things: Sequence[Thing]) -> Reading:
-    tally = Tally(context, labels, things)
+def used_things(
+    message: str, context: Context, labels: Mapping[str, str], things: Sequence[Thing]
+) -> set[Thing]:
+    tally = Tally(context, labels, things, cues_in(message))
+    _take_all(tally)
+    return tally.used - tally.refused.keys()
+
+
+def _take_all(tally: Tally) -> Ask | None:
     ask = read_ask(tally)
     if not (ask and ask.intent in LOOK_UPS):
         for step in _STEPS:
             step(tally)
+    elif ask.intent == "product":
+        limits.read_customers(tally)  # Whether they can have it may depend on that.
     if tally.used:  # Otherwise nothing has taken its place.
         tally.take("replaced")
+    things, context = tally.things, tally.context
     tally.used.update(each for each in things if each.role == NONE and _is_in_the_request(each, context))
     tally.used.update(each for each in things if _is_settled(each, tally, ask))
+    if _wants_daily_interest_in_vain(tally, ask):
+        tally.refuse(tally.outside("daily"), "unsupported")
+    return ask
+
+
+def meaning(message: str, context: Context, labels: Mapping[str, str], things: Sequence[Thing]) -> Reading:
+    tally = Tally(context, labels, things, cues_in(message))
+    ask = _take_all(tally)
     is_couple = tally.says("couple") or any(each.role == "each" for each in tally.used)
     if is_couple:
         tally.used.update(each for each in things if each.word == "spouse")
@@ -50,15 +70,29 @@ def meaning(message: str, context: Context, labels: Mapping[str, str], things: S
         changes=tally.changes,
         answer=answer,
         ask=ask,
-        supposing=tally.says("supposing") and bool(tally.changes),
+        supposing=_is_supposed(tally),
         open_ended=tally.says("open_ended") and not any(each.role == "end" for each in things),
         on_call=tally.says("on_call") and not any(each.role in ("reserve", UNSURE) for each in things),
         couple=is_couple,
         minor=_is_minor(tally),
-        tax_free=tally.says("tax_free"),
+        tax_free=tally.says("tax_free") and not tally.says("note:tax_free"),
         unused=tuple(dict.fromkeys(_unused(message, tally))),
         rough=tuple(_quote(message, each) for each in tally.rough),
     )
+
+
+def _is_supposed(tally: Tally) -> bool:
+    if tally.says("supposing"):
+        return bool(tally.changes)
+    changes_the_amount = "amount" in tally.changes and bool(tally.context.request.get("amount"))
+    return changes_the_amount and "supposing" in tally.cues
+
+
+def _wants_daily_interest_in_vain(tally: Tally, ask: Ask | None) -> bool:
+    """Only a ranking can be narrowed to it. In any other question, it is the subject."""
+    if "interest" not in tally.cues:
+        return False
+    return ask is None or (ask.intent in ("advise", "skip_questions", "ranking") and not ask.daily_payout)
 
 
 def _is_minor(tally: Tally) -> bool:
@@ -99,8 +133,18 @@ def _answer(message: str, tally: Tally) -> Answer | None:
     states_something_else = bool(tally.changes) or tally.labels["access"] != NONE
     if states_something_else and not (volunteered or read_answer("".join(message.split()[:1]))):
         return None
+    if not volunteered and _is_about_another_fact(tally):
+        return None
     said = {volunteered, tally.labels["answer"]} - {None, NONE}
     return cast(Answer, said.pop()) if len(said) == 1 else None
+
+
+def _is_about_another_fact(tally: Tally) -> bool:
+    """ "네 처음이에요" says what its yes is to, and "네 근데 처음이에요" only adds something."""
+    kinds = {each.word for each in tally.things if each.kind == "condition"} | tally.cues & {"first_customer"}
+    asked = facts.kind(tally.context.question or "")
+    is_the_same = any(kind in asked for kind in kinds)  # A credit_card is a card.
+    return bool(kinds) and not is_the_same and "besides" not in tally.cues
 
 
 def _unused(message: str, tally: Tally) -> Iterator[Unused]:

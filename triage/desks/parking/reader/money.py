@@ -10,6 +10,7 @@ _COUPLE = 2
 
 
 def read_amount(tally: Tally) -> None:
+    _correct_another_deposit(tally)
     before = tally.value("amount")
     amount = _whole(tally) or before
     if amount is None:
@@ -18,8 +19,17 @@ def read_amount(tally: Tally) -> None:
     amount -= sum(each.won[0] for each in tally.take("less"))
     if factor := tally.take_one("amount_times"):
         amount = round(amount * factor.number)
-    if amount != before or any(each.role == "amount" for each in tally.used):
+    if amount != before or "amount" in tally.changes:
         tally.changes["amount"] = amount
+
+
+def _correct_another_deposit(tally: Tally) -> None:
+    """ "5천 아니고 2천" is of the deposit that was said to be 5천, unless the amount is 5천 too."""
+    wrong = {won for each in tally.having("replaced") for won in each.won}
+    existing = tally.value("existing") or {}
+    banks = [bank for bank, won in existing.items() if won in wrong]
+    if len(banks) == 1 and tally.value("amount") not in wrong and (right := tally.take_one("amount")):
+        tally.changes["existing"] = {**existing, banks[0]: right.won[0]}
 
 
 def _whole(tally: Tally) -> int | None:
@@ -59,10 +69,14 @@ def read_holdings(tally: Tally) -> None:
     for name, sums in pair(names, balances).items():
         if not sums and tally.is_unsure_of("sum", "number"):
             tally.refuse([name], "incomplete")
+        elif not (sums or name.products) and len(names) == len(tally.having("current")) == 1:
+            continue  # "케이뱅크에 2.2%로" gives the present rate.
         elif product := _product(tally, name):
             account = _account(held, product, is_new=tally.says("just_opened"))
             if sums:
                 account["amount"] = sum(each.won[0] for each in sums)
+            elif len(held) == 1 and "lies_there" in tally.cues and not tally.says("just_opened"):
+                account["amount"] = account["amount"] or tally.value("amount") or 0
             for each in dates[name]:
                 account["opened_on"] = _past_day(tally, each)
         elif len(sums) == 1 and len(tally.having("current")) == len(names):
@@ -108,6 +122,9 @@ def read_other_deposits(tally: Tally) -> None:
         bank = one_bank(name)
         if bank and sums:
             existing[bank] = sum(each.won[0] for each in sums)
+            tally.changes["existing"] = existing
+        elif bank and tally.outside("nothing"):
+            existing.pop(bank, None)
             tally.changes["existing"] = existing
         else:
             tally.refuse([name, *sums], "incomplete")

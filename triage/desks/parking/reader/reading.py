@@ -3,10 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from triage.desks.parking.reader.doubts import ERASING, other_labellings, sure_label, without_doubts
+from triage.desks.parking.reader.doubts import (
+    ERASING,
+    other_labellings,
+    sure_label,
+    with_a_safe_amount,
+    with_other_deposits,
+    without_doubts,
+)
 from triage.desks.parking.reader.features import Outline
 from triage.desks.parking.reader.labels import NONE
-from triage.desks.parking.reader.meaning import meaning
+from triage.desks.parking.reader.meaning import meaning, used_things
 from triage.desks.parking.reader.model import likeliest, shipped
 from triage.desks.parking.reader.things import Thing, find_things
 from triage.desks.parking.reader.types import Context, Reading, Unused
@@ -31,7 +38,8 @@ def read(message: str, context: Context) -> Reading:
     guess = shipped().guess(Outline(text, things, context.stage, context.today), things)
     labels = {head: sure_label(head, odds) for head, odds in guess.labels.items()}
     likely = [replace(thing, role=likeliest(odds)) for thing, odds in zip(things, guess.roles, strict=True)]
-    sure = without_doubts(likely, guess, labels)
+    sure = with_other_deposits(without_doubts(likely, guess, labels), context)
+    sure = with_a_safe_amount(sure, used_things(message, context, labels, sure), context)
     reading = meaning(message, context, labels, sure)
     if labels["ask"] in ERASING and reading.unused:  # It isn't asked plainly, so it is only offered.
         labels["ask"] = NONE

@@ -14,6 +14,7 @@ class Tally:
     context: Context
     labels: Mapping[str, str]  # By head.
     things: Sequence[Thing]  # With their roles.
+    cues: set[str]  # The lists of words.toml's cues that the message has a word of.
     changes: dict[str, Any] = field(default_factory=dict)
     used: set[Thing] = field(default_factory=set)
     refused: dict[Thing, Why] = field(default_factory=dict)
@@ -21,6 +22,9 @@ class Tally:
 
     def says(self, label: str) -> bool:
         return label in self.labels.values()
+
+    def outside(self, word: str) -> list[Thing]:
+        return [each for each in self.things if each.kind == "outside" and each.word == word]
 
     def having(self, *roles: str) -> list[Thing]:
         """The things with one of these roles that nothing has used yet."""
@@ -56,9 +60,9 @@ def pair(owners: Sequence[Thing], details: Sequence[Thing]) -> dict[Thing, list[
         return {owner: [detail] for owner, detail in zip(owners, details, strict=True)}
     paired: dict[Thing, list[Thing]] = {owner: [] for owner in owners}
     for detail in details if owners else ():
-        paired[min(owners, key=lambda owner: _gap(owner, detail))].append(detail)
+        paired[min(owners, key=lambda owner: gap(owner, detail))].append(detail)
     return paired
 
 
-def _gap(one: Thing, other: Thing) -> int:
+def gap(one: Thing, other: Thing) -> int:
     return max(one.start - other.end, other.start - one.end)

@@ -101,6 +101,8 @@ def _ordinals(text: str, context: Context) -> Iterator[Thing]:
         ids = context.shown[-1:] if place < 0 else context.shown[place - 1 : place]
         shown = [product for product in context.catalog.products if product.id in ids]
         banks, products = tuple(each.institution for each in shown), tuple(each.id for each in shown)
+        if match["of_a_product"].strip() in ("은행", "bank"):
+            products = ()
         yield Thing("name", *match.span(), banks=banks, products=products, word="ordinal")
 
 

@@ -25,8 +25,8 @@ def read_period(tally: Tally) -> None:
     _stretch(tally)
     if tally.says("open_ended") and not _has_an_end(tally):
         tally.changes["months"] = OPEN_ENDED_MONTHS
-    if tally.says("all_at_once"):
-        tally.changes["all_at_once"] = True
+    if tally.says("all_at_once") or tally.says("in_parts"):
+        tally.changes["all_at_once"] = tally.says("all_at_once")
 
 
 def read_flows(tally: Tally) -> None:
@@ -41,7 +41,9 @@ def read_flows(tally: Tally) -> None:
         amount, monthly = _FLOWS[each.role] * each.won[0], each.role.startswith("monthly")
         if not days and any((flow["amount"], flow["monthly"]) == (amount, monthly) for flow in flows):
             continue  # It is spoken of again.
-        if monthly and any(other.word == "interval" for other in tally.things) and not tally.says("daily"):
+        if monthly and (
+            tally.outside("interval") or (tally.outside("daily") and "interest" not in tally.cues)
+        ):
             tally.refuse([each, *days], "unsupported")  # A request has no weekly or quarterly flows.
             continue
         if monthly and not tally.is_unsure_of("date"):
@@ -56,6 +58,12 @@ def read_flows(tally: Tally) -> None:
     if flows != list(tally.value("flows") or ()):
         tally.changes["flows"] = flows
         _fold_into_the_period(tally, flows)
+        if (
+            tally.value("amount") is None
+            and tally.outside("nothing")
+            and not tally.is_unsure_of("sum", "number")
+        ):
+            tally.changes["amount"] = 0
 
 
 def days_of(thing: Thing, today: date) -> Range:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from triage.language.text import any_of
+from triage.language.text import any_of, normalize
 
 LISTS: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
 
@@ -16,6 +16,11 @@ def find_words(table: str, text: str) -> Iterator[tuple[re.Match[str], str]]:
     pattern, list_of = _compiled(table)
     for match in pattern.finditer(text):
         yield match, list_of[re.sub(r"\s", "", match[0])]
+
+
+def cues_in(message: str) -> set[str]:
+    text = normalize(message).replace("면?", "면요?")  # "반만 넣으면?" is the same, less politely.
+    return {cue for _, cue in find_words("cues", text)}
 
 
 @cache
