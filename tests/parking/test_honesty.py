@@ -141,3 +141,10 @@ async def test_every_intent_gets_an_answer_at_any_stage(visit, reads, values, la
         reply = await saver.say("…", answer_in=language)
         assert reply.answer and "Error" not in reply.answer, intent
         assert not {"step_limit", "tool_error"} & set((await saver.turns())[-1]["flags"]), intent
+
+
+async def test_undoing_what_was_only_priced_changes_nothing(visit):
+    saver = await visit()
+    await saver.plan(months=12)
+    await saver.say("1금융권만 하면 얼마 손해예요?")
+    assert (await saver.say("방금 바꾼 것 취소해줘")).state["amount"] == 30_000_000

@@ -84,6 +84,9 @@ def _errand(step: Call) -> Errand:
 def steps_for(visit: Visit, reading: Reading) -> Iterator[Call | Say]:
     """First what the message changes, and then what it asks."""
     ask = reading.ask
+    if ask and ask.intent == "undo" and _supposed(visit):
+        yield Say(visit.say("what_if.unchanged"))
+        ask = None
     if ask and ask.intent in ("restart", "undo"):
         yield _PLAIN_CALLS[ask.intent]
         ask = None
@@ -230,9 +233,14 @@ def _asked(visit: Visit, ask: Ask, is_ready: bool) -> Iterator[Call | Say]:
         yield from _calculation(visit, ask, is_ready)
 
 
-def _adopted(visit: Visit) -> Iterator[Call | Say]:
+def _supposed(visit: Visit) -> list[Call]:
+    """The change that the last answer only priced, if it did."""
     offers = (words.texts(language)("suggest.adopt") for language in ("ko", "en"))
-    if calls := next(filter(None, map(visit.progress.suggested.get, offers)), None):
+    return next(filter(None, map(visit.progress.suggested.get, offers)), [])
+
+
+def _adopted(visit: Visit) -> Iterator[Call | Say]:
+    if calls := _supposed(visit):
         yield from calls
     elif visit.progress.pinned:
         yield Call("explain_plan", {"part": "steps"})

@@ -80,7 +80,8 @@ def _unless_stale(visit: Visit, reading: Reading) -> Reading:
 
 
 def _is_closed(visit: Visit, reading: Reading) -> bool:
-    return reading.is_bare and reading.is_understood and not visit.progress.llm_asked
+    is_an_opener = any(visit.turn.message in openers for openers in visit.turn.desk.openers.values())
+    return (reading.is_bare or is_an_opener) and reading.is_understood and not visit.progress.llm_asked
 
 
 def _typed(visit: Visit, given: Mapping[str, Any]) -> Iterator[Call]:
