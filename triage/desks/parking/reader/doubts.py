@@ -119,6 +119,8 @@ def other_labellings(
         yield labels, deposit
     if says_nothing and len(sure) == 1 and (sure[0].kind == "rate" or sure[0].number % 1):
         yield labels, [replace(sure[0], role="current")]  # "아니 2.3"
+    if len(sure) == 1 and sure[0].role == UNSURE and sure[0].banks:  # "카뱅도" lengthens either list.
+        yield from ((labels, [replace(sure[0], role=role)]) for role in ("include", "exclude"))
     for head, odds in guess.labels.items():
         is_open = labels[head] == NONE and sum(odds.get(each, 0) for each in _SAME_AS_NONE) < _SURE_OF_A_ROLE
         if is_open or (says_nothing and head == "ask"):

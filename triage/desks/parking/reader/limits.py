@@ -8,6 +8,7 @@ from triage.desks.parking.reader.things import Thing
 from triage.savings import facts
 
 _DEFAULT_ACCOUNTS = 3
+_LISTS_OF_NAMES = ("excluded_banks", "excluded_products", "only_banks")
 
 
 def read_limits(tally: Tally) -> None:
@@ -42,7 +43,10 @@ def read_customers(tally: Tally) -> None:
                 if "저축" in fact:
                     _settle(tally, fact, is_met=True)
         elif bank := one_bank(name):
-            _settle(tally, f"first_customer:{bank}", is_met=name.role == "new")
+            if any(product.institution == bank for product in tally.context.catalog.products):
+                _settle(tally, f"first_customer:{bank}", is_met=name.role == "new")
+            else:
+                tally.refuse([name], "aside")
         elif not tally.context.question:
             tally.refuse([name], "incomplete")
 
@@ -81,9 +85,9 @@ def _exclude(tally: Tally, name: Thing) -> None:
 def _include(tally: Tally, name: Thing) -> None:
     catalog = tally.context.catalog
     if name.word == "left_out":
-        tally.changes |= {
-            field: [] for field in ("excluded_banks", "excluded_products") if tally.value(field)
-        }
+        if any(each.kind == "name" and each.word != "left_out" for each in tally.things):
+            return  # "하나은행 제외한 거" is that bank alone.
+        tally.changes |= {field: [] for field in _LISTS_OF_NAMES if tally.value(field)}
     if name.word in ("savings_banks", "left_out"):
         if tally.value("savings_banks") is False:
             tally.changes["savings_banks"] = True
