@@ -153,6 +153,7 @@ def test_a_question_comes_with_its_arguments_and_changes_nothing(message, ask):
     [
         ("3천만원 6개월", True),
         ("3천만원 6개월 추천해줘", True),
+        ("3천만원 6개월 넣을 파킹통장 추천해줘", True),
         ("30 million won for a year please", True),
         ("네", True),
         ("3천만원 6개월인데 곧 이사가요", False),
