@@ -148,3 +148,23 @@ async def test_undoing_what_was_only_priced_changes_nothing(visit):
     await saver.plan(months=12)
     await saver.say("1금융권만 하면 얼마 손해예요?")
     assert (await saver.say("방금 바꾼 것 취소해줘")).state["amount"] == 30_000_000
+
+
+async def test_a_rival_is_weighed_against_the_fallen_rates_when_both_are_named(visit):
+    saver = await visit()
+    await saver.plan(months=6)
+    before = (await saver.say("3.3% 정기예금이랑 비교해줘")).answer
+    after = (await saver.say("금리 0.5%p 내리면 3.3% 정기예금이랑 비교해서 어느게 나아?")).answer
+    assert ("파킹통장이" in before, "파킹통장이" in after, saver.last.unused) == (True, False, [])
+
+
+async def test_a_supposed_sum_gets_plans_of_its_own(visit):
+    saver = await visit()
+    await saver.plan(months=12)
+    assert (await saver.say("5천만원이면 어떻게 돼요?")).data["amount"] == 50_000_000
+
+
+async def test_a_calculation_keeps_the_rate_of_the_last(visit):
+    saver = await visit()
+    await saver.say("3천만원 연 2.8%면 하루 이자 얼마예요")
+    assert "2.8%" in (await saver.say("한 달에 세후 30만원 받으려면 얼마 넣어야 돼요?")).answer

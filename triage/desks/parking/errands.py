@@ -32,6 +32,8 @@ _OWNERS = {
     "look_up": "front_desk",
     "manage_memory": "front_desk",
 }
+_RECALCULATED = {"amount", "months", "ends_on"}
+"""To suppose another sum or period is to ask for plans for it, which can be undone."""
 _WEIGHED_PARTS = ("why", "comparison", "gain")
 _ABOUT_PRODUCTS = ("product", "why_excluded", "side_by_side")
 _PLEASANTRIES = ("greeting", "thanks", "help")
@@ -113,7 +115,7 @@ def _stated(visit: Visit, reading: Reading, values: dict[str, Any]) -> Iterator[
     is_repeated = already_holds(visit, values)
     if values.keys() == {"last_opened_on"} and values["last_opened_on"] and _next_to_open(visit):
         yield _which_was_opened(visit, values["last_opened_on"])
-    elif values and reading.supposing and is_ready:
+    elif values.keys() - _RECALCULATED and reading.supposing and is_ready:
         yield Call("what_if", as_arguments(values))
     elif values and not (is_repeated and is_a_question):
         yield Call("update_request", as_arguments(values))
@@ -216,6 +218,8 @@ def _asked(visit: Visit, ask: Ask, is_ready: bool) -> Iterator[Call | Say]:
         yield _note("transfer_limit")
     elif intent == "explain_calculation" and not is_ready:
         yield _note("accrual")
+    elif intent == "side_by_side" and not names and _sums(ask) and len(visit.progress.shown) > 1:
+        yield Call("compare_products", {"names": visit.progress.shown} | _sums(ask))
     elif intent in ("compare", "side_by_side", "interest") and names:
         yield Call("compare_products", {"names": names} | _sums(ask))
     elif intent in _PARTS:
@@ -283,7 +287,8 @@ def _calculation(visit: Visit, ask: Ask, is_ready: bool) -> Iterator[Call | Say]
         elif rate is None:
             yield _note(str(ask.rival))
         else:
-            yield Call("calculate", {"what": ask.rival, "rate": rate} | _sums(ask))
+            move = float(ask.points) if ask.points else None
+            yield Call("calculate", {"what": ask.rival, "rate": rate, "rates_move_by": move} | _sums(ask))
     elif ask.intent == "rate_change":
         yield from _rate_change(visit, ask, is_ready)
     elif ask.intent != "interest":

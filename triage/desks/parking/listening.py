@@ -171,6 +171,8 @@ def _unused(visit: Visit, reading: Reading) -> list[str]:
     quotes: dict[str, list[str]] = {}
     is_general = reading.ask is not None and reading.ask.intent == "note" and not reading.changes
     for each in reading.unused:
+        if each.why == "spouse" and visit.state.is_shared:
+            continue  # The plans are for both already.
         # In a general question, a loan or a spouse is its subject and no fact that the plan lacks.
         why = "aside" if is_general and each.why in ("loan", "spouse") else each.why
         quotes.setdefault(why, []).append(each.quote)

@@ -87,6 +87,7 @@ class Progress(BaseModel):
 
     looked_up_amount: int | None = None
     """The sum of the last ranking or calculation, which the next one keeps while the request has none."""
+    looked_up_rate: float | None = None
     shown: list[str] = []
     """The ids of the products last listed, which "the second one" counts."""
     last_product: str | None = None

@@ -44,7 +44,7 @@ def read_ask(tally: Tally) -> Ask | None:
         ask = _with_filters(tally, ask)
     if intent == "against":
         ask = _with_rival(tally, ask)
-    if intent == "rate_change" and (moves := tally.having("fall", "rise")):
+    if intent in ("rate_change", "against") and (moves := tally.having("fall", "rise")):
         tally.used.add(moves[0])
         ask = replace(ask, points=abs(moves[0].number) * (-1 if moves[0].role == "fall" else 1))
     return ask
@@ -85,7 +85,9 @@ def _with_names(tally: Tally, ask: Ask) -> Ask:
 
 def _with_sum_and_period(tally: Tally, ask: Ask) -> Ask:
     roles = ("wanted",) if ask.intent == "needed_sum" else ("amount", "balance")
-    if sums := tally.having(*roles):
+    doubtful = [each for each in tally.having(UNSURE) if len(each.won) == 1]
+    # A look-up changes nothing and says which sum it is for, so its only sum is worth taking.
+    if sums := tally.having(*roles) or (doubtful if len(doubtful) == 1 else []):
         tally.used.add(sums[0])
         ask = replace(ask, amount=sums[0].won[0])
     if ask.intent == "interest" and ask.rate is None and (each := tally.take_one("current")):

@@ -22,7 +22,8 @@ _WORTH_OFFERING = 0.08
 
 _SAME_AS_NONE = (NONE, "advise", "skip_questions")  # The consultation goes on, whichever it is.
 _ONE_VALUE = ("amount", "each", "reserve", "wanted", "end", "start", "accounts", "least", "given", "age")
-_HAS_AN_OPPOSITE = ("in", "out", "monthly_in", "monthly_out", "exclude", "only", "more", "less")
+_FLOWS = ("in", "out", "monthly_in", "monthly_out")
+_HAS_AN_OPPOSITE = (*_FLOWS, "exclude", "only", "more", "less")
 _ANY_SIZE = ("amount", "part", "each", "balance", "elsewhere")  # Here "50" may well be 50 million.
 
 
@@ -68,7 +69,9 @@ def with_a_safe_amount(things: Sequence[Thing], used: set[Thing], context: Conte
     replaced = {won for each in things if each.role == "replaced" for won in each.won}
     known = {amount, *(context.request.get("existing") or {}).values()}
     corrects_another = bool(amount and replaced) and not replaced & known
-    if not (has_a_loose_end or corrects_another):
+    of_flows = {each.won for each in things if each.role in _FLOWS}
+    repeats_a_flow = bool(amount) and any(each.won in of_flows for each in things if each.role == "amount")
+    if not (has_a_loose_end or corrects_another or repeats_a_flow):
         return list(things)
     return [replace(each, role=UNSURE) if each.role in changing else each for each in things]
 

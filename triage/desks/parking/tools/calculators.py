@@ -44,6 +44,7 @@ async def calculate(
     amount: int | None = None,
     months: int | None = None,
     days: int | None = None,
+    rates_move_by: float | None = None,
 ) -> Paragraph:
     """A calculator. A null amount or period is the saver's own, or else a stated example.
 
@@ -51,7 +52,10 @@ async def calculate(
         what: interest: on `amount` at `rate`. sum_needed: the deposit that nets `amount` a month.
             deposit, cma, loan: the saver's plan against a fixed deposit, a CMA or repaying a loan at `rate`.
         rate: Annual percent, as the saver gave it.
+        rates_move_by: For deposit, cma and loan: points on the plan's rates; negative for a fall.
     """
+    if what in ("interest", "sum_needed"):
+        rate = visit.progress.looked_up_rate = visit.progress.looked_up_rate if rate is None else rate
     percent = None if rate is None else Decimal(str(rate))
     if what == "sum_needed" and amount:
         return Paragraph(_sum_needed(visit, amount, percent))
@@ -61,7 +65,12 @@ async def calculate(
         return Paragraph(_interest(visit, percent, amount, months, days))
     saver = or_example(visit, amount, months)
     advice = await visit.solve(plan, saver)
-    lines = [rival_line(visit, saver, _chosen(visit, advice), what, percent)]
+    chosen, lines = _chosen(visit, advice), []
+    if rates_move_by:
+        outcome = if_rates_fall(visit.catalog, saver, visit.today, chosen, -Decimal(str(rates_move_by)))
+        chosen = chosen.model_copy(update={"net": outcome.net})
+        lines.append(_rates_moved(visit, rates_move_by, outcome))
+    lines.append(rival_line(visit, saver, chosen, what, percent))
     if not visit.progress.plans_are_current:
         visit.progress.rival = (what, float(percent))
         sums = {"amount": words.short_won(saver.amount, visit.say), "period": words.period(advice, visit.say)}
@@ -149,13 +158,17 @@ async def what_if(
         lines.append(tax_free_line(visit, chosen))
     if rates_move_by:
         outcome = if_rates_fall(*same_steps, -Decimal(str(rates_move_by)))
-        key = "what_if.rates_fall" if rates_move_by < 0 else "what_if.rates_rise"
-        lines.append(say(key, points=words.rate(abs(rates_move_by)), outcome=_in_words(visit, outcome)))
+        lines.append(_rates_moved(visit, rates_move_by, outcome))
     if product_id and product_rate is not None:
         lines += await _at_another_rate(visit, chosen, product_id, Decimal(str(product_rate)))
     if values := as_values(changes, clear):
         lines += await _with_changes(visit, chosen, values)
     return Paragraph("\n".join([*lines, say("what_if.unchanged")]))
+
+
+def _rates_moved(visit: Visit, points: float, outcome: Outcome) -> str:
+    key = "what_if.rates_fall" if points < 0 else "what_if.rates_rise"
+    return visit.say(key, points=words.rate(abs(points)), outcome=_in_words(visit, outcome))
 
 
 async def _at_another_rate(visit: Visit, chosen: WeighedPlan, product_id: str, rate: Decimal) -> list[str]:

@@ -80,6 +80,8 @@ async def _for_this_saver(visit: Visit, advice: Advice) -> list[str]:
         lines.append(say("circumstance.couple_total", accounts=accounts or say("steps.present"), **worded))
     if "tax_free" in state.circumstances:
         lines.append(calculators.tax_free_line(visit, starred))
+    if say.language == "en" and not visit.progress.notice_given:
+        lines.append(say("reason.foreigners"))
     trusted = [each for each in starred.accounts if (each.held or each.pocket) and each.stays]
     if trusted and visit.saver().all_at_once:
         names = ", ".join(words.name(account, say) for account in trusted)

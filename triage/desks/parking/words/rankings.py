@@ -15,6 +15,8 @@ def ranking(found: Ranking, query: RankingQuery, catalog: Catalog, say: Texts) -
     remarks = _examples(found, say)
     if query.assume == "none":
         remarks.append(say("ranking.without_bonuses"))
+    if query.payout == "daily":
+        remarks.append(say("ranking.only_automatic"))
     return "\n".join([heading, *rows, " ".join(remarks)]).strip()
 
 
