@@ -28,3 +28,8 @@ from triage.language.detect import detect_language
 )
 def test_the_language_is_told_only_when_the_message_shows_it(text, language):
     assert detect_language(text) == language
+
+
+def test_one_word_does_not_switch_a_conversation_unless_it_asks_to():
+    told = [detect_language(text, in_mid_conversation=True) for text in ("Toss", "English", "Tell me more")]
+    assert told == [None, "en", "en"]

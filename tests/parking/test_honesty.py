@@ -168,3 +168,10 @@ async def test_a_calculation_keeps_the_rate_of_the_last(visit):
     saver = await visit()
     await saver.say("3천만원 연 2.8%면 하루 이자 얼마예요")
     assert "2.8%" in (await saver.say("한 달에 세후 30만원 받으려면 얼마 넣어야 돼요?")).answer
+
+
+async def test_a_period_inside_a_general_question_does_not_replace_the_plans(visit):
+    saver = await visit()
+    await saver.plan(months=6)
+    reply = await saver.say("남은 돈은 한 달 동안 예금자보호 안 되는 거 아닌가요?")
+    assert (reply.state["months"], "1억원" in reply.answer) == (6, True)

@@ -124,5 +124,7 @@ def begin(parts: Parts, graph: Graph, loaded: Loaded, message: Message, listener
 
 def _language(message: Message, text: str, session: Session, is_closed: bool) -> Language:
     """A button's words aren't the user's own, so they tell nothing."""
-    told = None if is_closed and (session.language or message.language) else detect_language(text)
+    told = detect_language(text, in_mid_conversation=session.language is not None)
+    if is_closed and (session.language or message.language):
+        told = None
     return message.answer_in or told or session.language or message.language or "ko"

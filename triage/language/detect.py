@@ -28,7 +28,7 @@ _KOREAN_GRAMMAR = re.compile(r"(?:요|니다|[줘죠까]|추천|알려|[은는�
 _CAPITALS = re.compile(r"[A-Z]{2,}(?:-[A-Z]+)*")
 
 
-def detect_language(text: str) -> Literal["ko", "en"] | None:
+def detect_language(text: str, *, in_mid_conversation: bool = False) -> Literal["ko", "en"] | None:
     """None when the message doesn't tell, as with digits, emoji, "ok", an address or a code."""
     is_one_word_in_capitals = _CAPITALS.fullmatch(text.strip())  # A coupon or a booking code.
     text = _LATIN_TOKEN.sub(_unless_a_code, normalize(text))
@@ -39,7 +39,8 @@ def detect_language(text: str) -> Literal["ko", "en"] | None:
     korean = re.findall(r"[가-힣ㄱ-ㅣ]+", text)
     english = [word for word in re.findall("[a-z]+", text) if not _SHARED.fullmatch(word)]
     if not korean:
-        return "en" if english and not is_one_word_in_capitals else None
+        may_be_a_name = is_one_word_in_capitals or (in_mid_conversation and len(text.split()) == 1)
+        return "en" if english and not may_be_a_name else None
     names_something = len(english) >= len(korean) and not _KOREAN_GRAMMAR.search(text)
     return "en" if _ENGLISH_GRAMMAR.search(text) and names_something else "ko"
 

@@ -69,6 +69,10 @@ def _read(visit: Visit) -> Reading:
     reading = read(turn.message, context)
     if reading.ask and reading.answer and read_answer(turn.message.split()[0]) != reading.answer:
         reading = replace(reading, answer=None)  # A question answers ours only if it opens with a yes or no.
+    is_general = reading.ask is not None and reading.ask.intent == "note"
+    if is_general and not state.missing and reading.changes.keys() & {"amount", "months", "ends_on"}:
+        # A sum or a period inside a general question is more often its example than a new request.
+        reading = replace(reading, changes={}, alternatives=(Reading(changes=reading.changes),))
     return _unless_stale(visit, reading)
 
 
