@@ -150,7 +150,10 @@ def _which_was_opened(visit: Visit, day: date) -> Say:
     held = [account.model_dump(mode="json") for account in visit.state.held]
     held.append({"product_id": product.id, "amount": 0, "opened_on": str(day), "limited": True})
     name = words.name(product, visit.say)
-    visit.suggest("opened_planned", Call("update_request", {"changes": {"held": held}}), name=name)
+    visit.suggestions[visit.say("suggest.opened_planned", name=name)] = [
+        Call("update_request", {"changes": {"held": held}}),
+        Call("explain_plan", {"part": "next_step"}),
+    ]
     visit.suggest("opened_another", Call("update_request", {"changes": {"last_opened_on": str(day)}}))
     return Say(visit.say("due.which_was_opened", name=name))
 
@@ -233,6 +236,8 @@ def _asked(visit: Visit, ask: Ask, is_ready: bool) -> Iterator[Call | Say]:
         yield _ranking(ask)
     elif intent in _ABOUT_PRODUCTS:
         yield from _about_products(visit, names)
+        if intent == "product" and len(ask.products) == 1 and ask.amount:
+            yield Call("compare_products", {"names": names} | _sums(ask))
     else:
         yield from _calculation(visit, ask, is_ready)
 

@@ -129,7 +129,9 @@ def _next_opening(visit: Visit) -> str:
     if not opened:
         return visit.say("steps.in_general", days=law.OPENING_GAP_DAYS) if state.missing else ""
     allowed = max(next_opening(max(opened), law.OPENING_GAP_DAYS), business_day(visit.today))
-    return visit.say("steps.next_opening", last=max(opened), day=allowed, days=law.OPENING_GAP_DAYS)
+    when = visit.say("steps.next_opening", last=max(opened), day=allowed, days=law.OPENING_GAP_DAYS)
+    is_still_empty = any(account.limited and not account.amount for account in state.held)
+    return f"{visit.say('steps.lift_first')} {when}" if is_still_empty else when
 
 
 async def mark_done(visit: Visit, steps: int, plan: PlanKey | None = None) -> Paragraph:

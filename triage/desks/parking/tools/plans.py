@@ -6,7 +6,7 @@ from decimal import Decimal
 from triage import savings
 from triage.desks.parking import words
 from triage.desks.parking.state import PLAN_NUMBERS, ShownPlans
-from triage.desks.parking.tools import calculators
+from triage.desks.parking.tools import calculators, products
 from triage.desks.parking.visit import Paragraph, Visit
 from triage.engine.desk import Call
 from triage.savings import Advice
@@ -87,7 +87,7 @@ async def _for_this_saver(visit: Visit, advice: Advice) -> list[str]:
         names = ", ".join(words.name(account, say) for account in trusted)
         lines.append(say("reason.check_own_limits", names=names))
     if _is_held_back(advice) and not state.held:
-        lines.append(say("reason.pockets"))
+        lines.append(f"{say('reason.pockets')} {products.best_pocket(visit)}".strip())
     return lines
 
 

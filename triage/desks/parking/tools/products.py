@@ -5,7 +5,7 @@ from typing import Any
 
 from triage.desks.parking import words
 from triage.desks.parking.reader.names import find_names
-from triage.desks.parking.tools.calculators import or_example
+from triage.desks.parking.tools.calculators import LARGE_SUM, or_example
 from triage.desks.parking.visit import Paragraph, Visit
 from triage.desks.parking.words import rankings
 from triage.engine.desk import Call
@@ -161,9 +161,21 @@ def _barred(visit: Visit, ranking: Ranking) -> list[str]:
     ]
 
 
+def best_pocket(visit: Visit) -> str:
+    """What a saver who can't lift a limit could have at a bank that they already use."""
+    pockets = [product.id for product in visit.catalog.products if product.pocket and product.open_to_all]
+    if not pockets:
+        return ""
+    query = _query(visit, min(visit.saver().amount, LARGE_SUM), None, None)
+    found = side_by_side(visit.catalog, pockets, query, visit.today, frozenset())
+    best, say = found.products[0], visit.say
+    sums = {"amount": words.short_won(found.amount, say), "net": words.won(best.net, say)}
+    return say("reason.best_pocket", name=words.name(best, say), **sums)
+
+
 def headline_gap(visit: Visit, names: list[str], quoted: Decimal | None) -> str:
     """Why an advertised rate isn't had, shown on the product that the saver means, or else the loudest."""
-    say, amount = visit.say, visit.state.amount or EXAMPLE_AMOUNT
+    say, amount = visit.say, visit.sum_to_look_up(None) or EXAMPLE_AMOUNT
     named = _called(visit, names)[0] or [p for p in visit.catalog.products if p.open_to_all]
     product = max(named, key=lambda each: (each.top_rate == quoted, each.top_rate or 0))
     schedule = rates.schedule(product, product.facts, visit.today, visit.today)
