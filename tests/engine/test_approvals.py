@@ -1,7 +1,8 @@
 import asyncio
 
 import pytest
-from agents import Agent, RunContextWrapper, function_tool
+from agents import Agent, GuardrailFunctionOutput, RunContextWrapper, function_tool, handoff, output_guardrail
+from agents.extensions.handoff_filters import remove_all_tools
 from pydantic import BaseModel
 
 from triage import Call, Desk, HandOff, Say, Specialist, Turn
@@ -84,6 +85,32 @@ async def test_a_turn_that_dies_in_the_tool_leaves_the_outcome_unknown(asked, pr
     assert "may have been" in (await asked.say("yes"))["answer"]
     assert (await asked.last_trace())["flags"] == ["outcome_unknown"]
     assert ((await asked.say("hello"))["answer"], shop.done, provider.rejected) == ("OK.", ["A-1"], [])
+
+
+async def test_an_answer_that_is_withheld_does_not_deny_what_was_done(serve, provider, shop):
+    never = output_guardrail(lambda context, agent, output: GuardrailFunctionOutput(None, output == "Oops."))
+    refunds = Agent("Refunds", tools=[shop.refund], output_guardrails=[never])
+    user = await serve(Agent[Books]("Front", handoffs=[handoff(refunds, input_filter=remove_all_tools)]))
+    await user.say("I am Kim")
+    provider.queue = [HandOff("Refunds"), Call("refund", {"order": "A-1"}), Say("Oops.")]
+    await user.say("refund")
+    reply = await user.say("yes")
+    assert ("was carried out" in reply["answer"], reply["state"]) == (True, {"refunds": 1})
+    await user.say("thanks")
+    assert (provider.requests[-1].user_messages[0], provider.rejected) == ("I am Kim", [])
+
+
+async def test_an_emergency_does_not_wait_for_an_approval(serve, provider, shop):
+    class Watchful(Desk):
+        def intercept(self, turn):
+            return Say("Call 119.") if "chest" in turn.message else None
+
+    clerk = Specialist(key="clerk", instructions="", tools=[shop.refund])
+    user = await serve(Watchful(key="shop", title="Shop", agents=[clerk], state=Books))
+    provider.queue = [Call("refund", {"order": "A-1"})]
+    await user.say("refund")
+    assert (await user.say("my chest hurts"))["answer"] == "Call 119."
+    assert ((await user.say("yes"))["answer"], shop.done, provider.rejected) == ("OK.", [], [])
 
 
 async def test_two_calls_are_approved_one_by_one(serve, provider, shop):

@@ -20,6 +20,7 @@ CHAT = {"model_api": "chat"}
         ("vllm", {}),
         ("gemini", CHAT | {"model": "gemini-3"}),
         ("deepseek", CHAT | {"model": "deepseek-reasoner"}),
+        ("gemini", CHAT | {"model": "an-alias"}),
         ("mistral", CHAT),
         ("azure", {}),
         ("azure", CHAT),
@@ -122,6 +123,12 @@ async def test_a_failed_response_and_a_wait_in_milliseconds_are_retried(serve, p
     provider.queue = [fault]
     reply = await (await serve(notes_desk())).say("hello")
     assert (reply["answer"], reply["usage"]["model_requests"]) == ("OK.", 2)
+
+
+@pytest.mark.parametrize("text", ["True when a<b", "Qwen writes a <think> tag first. Strip it."])
+async def test_an_answer_that_only_looks_like_a_tag_stays_whole(serve, provider, text):
+    provider.queue = [Say(text)]
+    assert (await (await serve(notes_desk())).say("hello"))["answer"] == text
 
 
 async def test_citations_are_shown_as_links(serve, provider):

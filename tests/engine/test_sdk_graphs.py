@@ -192,14 +192,14 @@ TRIP = ToolGuardrailFunctionOutput.raise_exception()
 
 @pytest.mark.parametrize("options", [{}, {"on_stream": lambda event: None}])
 async def test_an_agent_as_a_tool_sees_only_its_input(serve, provider, options):
-    tools = [Agent(name).as_tool(None, "Translate.", **options) for name in ("불어", "독어")]
+    tools = [Agent(name).as_tool(None, "Translate.", **options) for name in ("불어 Agent", "독어 Agent")]
     user = await serve(Agent("Lead", tools=tools))
     await user.say("first")
     provider.queue = [Call(provider.requests[0].tools[1], {"input": "tea"}), Say("Tee"), Say("It is Tee.")]
     reply = await user.say("in German?")
     assert (reply["answer"], reply["agent"], reply["usage"]["model_requests"]) == ("It is Tee.", "Lead", 3)
     assert provider.requests[-2].user_messages == ["tea"]
-    assert [s["agent"] for s in (await user.last_trace())["steps"] if s["kind"] == "llm"][1] == "독어"
+    assert [s["agent"] for s in (await user.last_trace())["steps"] if s["kind"] == "llm"][1] == "독어 Agent"
 
 
 async def test_a_hosted_tool_is_offered_and_its_items_are_kept(serve, provider):
@@ -267,6 +267,11 @@ class Needy(BaseModel):
         (Agent("A", handoffs=[Handoff("go", "", {}, None, "B")]), {}, "the handoff go"),
         (Agent("A", tools=[secret, secret]), {}, "two tools or handoffs are called secret"),
         (Agent("A", tools=[WebSearchTool()]), {"model_api": "chat"}, "web_search needs the Responses API"),
+        (
+            Agent("A", tools=[Agent("B", handoffs=[Agent("내과"), Agent("외과")]).as_tool("b", "")]),
+            {},
+            "agent B, used as a tool",
+        ),
         (Agent[Needy]("A"), {}, "Needy needs a default for each field: name"),
         (Agent[socket.socket]("A"), {}, "socket must be the class of a pydantic model or a dataclass"),
     ],

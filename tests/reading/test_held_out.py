@@ -12,7 +12,7 @@ async def test_nine_in_ten_leave_the_right_request_and_few_a_wrong_one(start):
     right = sum(each.request_right() for each in outcomes) / len(outcomes)
     wrong = sum(each.silently_wrong() for each in outcomes) / len(outcomes)
     assert right >= 0.9
-    assert wrong <= 0.04  # The target is 1.5%, and is not yet met. This keeps it from getting worse.
+    assert wrong <= 0.02  # The target is 1.5%, and is not yet met. This keeps it from getting worse.
 
 
 def test_none_is_among_the_training_messages():

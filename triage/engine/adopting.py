@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import weakref
 from collections import Counter
 from collections.abc import Mapping
@@ -84,10 +85,14 @@ def _settings(original: Agent[Any], model: str) -> ModelSettings:
 def _with_a_usable_name(tool: Tool) -> Tool:
     """The SDK turns each Korean letter of a name into an underscore."""
     agent = getattr(tool, "_agent_instance", None)
-    if isinstance(tool, FunctionTool) and agent and not tool.name.strip("_"):
+    if isinstance(tool, FunctionTool) and agent and _is_garbled(tool.name, agent.name):
         tool = copy(tool)
         tool.name = tool_name("ask", agent.name)
     return tool
+
+
+def _is_garbled(name: str, agent_name: str) -> bool:
+    return not agent_name.isascii() and name == re.sub(r"[^a-z0-9_]", "_", agent_name.lower())
 
 
 def _handoff(given: Agent[Any] | Handoff[Any, Any], copies: Mapping[str, Agent[Any]]) -> Handoff[Any, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 from agents import Agent, RunContextWrapper, RunResult, RunState, ToolApprovalItem, UserError
 
 from triage.engine.messages import Question
+from triage.engine.models.items import for_history
 from triage.engine.run import Run, Stop
 from triage.language.answers import read_answer
 
@@ -22,6 +23,8 @@ def pause(run: Run, result: RunResult) -> str:
             step["kind"] = "approval"
     # The context is stored with the session, as its state.
     state = result.to_state().to_json(context_serializer=lambda _: {})
+    if run.chain.carried:  # Until the run goes on, the history that it holds must be the session's too.
+        run.chain.rewrite(for_history(result.to_input_list(mode="normalized")[: run.chain.carried]))
     run.paused = {"state": state, "notes": run.notes, "carried": run.chain.carried}
     return text
 
@@ -45,6 +48,8 @@ async def resume(run: Run, paused: dict[str, Any], front: Agent[Any], context: o
     except UserError as error:  # The agents or the SDK have changed since the question was asked.
         raise Stop(run.text("approval.expired"), undo=True) from error
     run.notes, run.chain.carried = paused["notes"] or [], paused["carried"]
+    if run.chain.carried:
+        run.chain.rewrite([])
     waiting = state.get_interruptions()[0]
     if read_answer(turn.message) == "yes":
         await turn.begin_effect(waiting.name or "tool")

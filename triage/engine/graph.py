@@ -73,9 +73,12 @@ class Graph:
 
     async def answer(self, run: Run) -> str:
         """Leaves the turn's history in `run.items`."""
+        turn = run.turn
+        if run.paused and self.desk.intercept(turn):  # An emergency can't wait for a yes or no.
+            run.paused = None
+            run.chain.restart()
         if run.paused and not approvals.is_answered(run):
             return approvals.ask_again(run)
-        turn = run.turn
         paused, run.paused = run.paused, None
         before = turn.agent, deepcopy(turn.state), deepcopy(turn.memory), replace(run.chain)
         try:
@@ -84,13 +87,17 @@ class Graph:
             result = await self._run(run, self._agents[turn.agent], given)
         except Stop as stop:
             if stop.undo:
-                turn.agent, turn.state, turn.memory, run.chain = before
-                turn.handoffs.clear()
-                turn.data = turn.view = turn.question = run.notes = None
+                run.chain, run.notes = before[-1], None
                 run.items = [] if stop.forget_message else [from_user(turn.message)]
+                turn.data = turn.view = turn.question = None
             if paused or not stop.undo:  # The provider's chain may end in a call that is never answered.
                 run.chain.restart()
             turn.ai_generated = False
+            if stop.undo and turn.has_begun_effect:  # What was done outside can't be undone, or denied.
+                return run.word_on_the_effect()
+            if stop.undo:
+                turn.agent, turn.state, turn.memory = before[:-1]
+                turn.handoffs.clear()
             return stop.answer
         if result.interruptions:
             run.items = []
@@ -148,6 +155,8 @@ class Graph:
                 result = await self._run(aside, self._agents[key].clone(handoffs=[]), question)
             except Stop:
                 return f"Error: {key} could give no answer."
+        if result.interruptions:
+            return f"Error: {key} needs the user's approval for that. Transfer the conversation to them."
         return str(result.final_output)
 
 

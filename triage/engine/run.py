@@ -74,6 +74,13 @@ class Run:
     def text(self, key: str, **values: object) -> str:
         return Texts(_TEXTS, self.turn.language)(key, **values)
 
+    def word_on_the_effect(self) -> str:
+        """For a turn that began an action and has no answer of its own."""
+        if self.turn.results and not self.tool_failed:
+            return self.text("done_without_answer")
+        self.turn.flag("outcome_unknown")
+        return self.text("outcome_unknown")
+
     def emit(self, event: str, data: dict[str, Any]) -> None:
         if self.listener:
             self.listener(event, data)

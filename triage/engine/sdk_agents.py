@@ -42,5 +42,14 @@ def _target(handoff: Agent[Any] | Handoff[Any, Any]) -> Any:
 def _check(agent: Agent[Any]) -> None:
     if not isinstance(agent, Agent) or isinstance(agent, SandboxAgent):
         raise ConfigError(f"agent {agent.name}: a {type(agent).__name__} can't be served, only an Agent")
+    for inner in filter(None, (getattr(tool, "_agent_instance", None) for tool in agent.tools)):
+        names = [
+            getattr(each, "tool_name", None) or Handoff.default_tool_name(each) for each in inner.handoffs
+        ]
+        if len(set(names)) < len(names):
+            raise ConfigError(
+                f"agent {inner.name}, used as a tool: two of its handoffs get the same tool name. "
+                "Give them one each, with handoff(agent, tool_name_override=…)"
+            )
     if any(isinstance(tool, ComputerTool) for tool in agent.tools):
         raise ConfigError(f"agent {agent.name}: a ComputerTool can't be served: its screen has no session")

@@ -10,7 +10,7 @@ from triage.engine.models.faults import Fault
 from triage.engine.models.guard import Guard
 from triage.engine.models.items import Item, for_history, from_assistant, note
 from triage.engine.models.llm import Llm
-from triage.engine.models.output import Output, visible
+from triage.engine.models.output import Output, visible_so_far
 from triage.engine.models.provider import OnText, Prompt
 from triage.engine.run import Run
 
@@ -25,7 +25,7 @@ async def ask(llm: Llm, run: Run, prompt: Prompt, items: list[Item], *, streams:
     guard = Guard(run, prompt.instructions or "", items)
 
     def show(text: str) -> None:
-        run.show_draft(guard.passed_so_far(visible(text)))
+        run.show_draft(guard.passed_so_far(visible_so_far(text)))
 
     on_text = show if streams and run.listener else None
     output = await traced_step(llm, run, prompt, items, on_text)

@@ -54,7 +54,8 @@ class ChatApi:
             tools: list[Any] = [Converter.tool_to_openai(tool) for tool in prompt.functions]
             tools += [Converter.convert_handoff_tool(handoff) for handoff in prompt.handoffs]
             lax = [tool | {"function": without_strict(tool["function"])} for tool in tools]
-            settings.extra_body = {"tools": lax}
+            given: Any = settings.extra_body or {}
+            settings.extra_body = {**given, "tools": lax}
         return replace(prompt, tools=[*prompt.functions], settings=settings)
 
 

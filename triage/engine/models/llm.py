@@ -121,6 +121,8 @@ class _Step:
             chain.restart()
         elif fault.kind == "rejected" and not self._is_simple:
             self._is_simple = True
+        elif fault.kind == "rejected" and self._run.own_calls:
+            self._run.own_calls.clear()  # It wants something back with them that we can't give.
         else:
             return False
         return True

@@ -9,7 +9,7 @@ from agents.models.fake_id import FAKE_RESPONSES_ID
 
 from triage.engine.models.items import Item, call, new_call_id, text_of
 
-_THINKING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
+_THINKING = re.compile(r"\A.*</think>|\A\s*<think>.*", re.DOTALL)
 _WRITTEN_CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
 _UNFINISHED_TAG = re.compile(r"</?[a-z_]*\Z")
 _NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
@@ -52,9 +52,12 @@ def message(text: str) -> Item:
 
 
 def visible(text: str) -> str:
-    """What the user may see of a model's text, also of one that is still being written."""
-    text = _WRITTEN_CALL.sub("", _THINKING.sub("", _storable(text)))
-    return _UNFINISHED_TAG.sub("", text).lstrip()
+    """What the user may see of a model's text."""
+    return _WRITTEN_CALL.sub("", _THINKING.sub("", _storable(text))).lstrip()
+
+
+def visible_so_far(growing_text: str) -> str:
+    return _UNFINISHED_TAG.sub("", visible(growing_text))
 
 
 def read_output(items: list[Item], response_id: str | None, used_call_ids: set[str]) -> Output:
@@ -101,7 +104,8 @@ def _with_citations(text: str, item: Item) -> str:
     cited = [each for part in parts for each in part.get("annotations") or [] if each.get("url")]
     links = {each["url"]: each.get("title") or each["url"] for each in cited if each["url"] not in text}
     listed = "\n".join(f"- [{title}]({url})" for url, title in links.items())
-    return _storable(f"{text}\n\n{listed}") if text and listed else text
+    is_prose = text and not text.startswith("{")
+    return _storable(f"{text}\n\n{listed}") if is_prose and listed else text
 
 
 def _storable(text: str) -> str:

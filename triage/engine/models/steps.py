@@ -141,7 +141,7 @@ def _leave_the_llm(run: Run, fault: Fault, specialist: Specialist) -> None:
     turn.flag("degraded")
     run.said.clear()
     if needs_llm:  # An error would invite a retry of what has already been done.
-        raise Stop(run.text("outcome_unknown" if run.tool_failed else "done_without_answer")) from fault
+        raise Stop(run.word_on_the_effect()) from fault
 
 
 def prompt_of(request: dict[str, Any], model: str, run: Run) -> Prompt:
