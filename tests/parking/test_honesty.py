@@ -175,3 +175,10 @@ async def test_a_period_inside_a_general_question_does_not_replace_the_plans(vis
     await saver.plan(months=6)
     reply = await saver.say("남은 돈은 한 달 동안 예금자보호 안 되는 거 아닌가요?")
     assert (reply.state["months"], "1억원" in reply.answer) == (6, True)
+
+
+async def test_a_monthly_saver_who_wants_no_more_questions_starts_with_nothing(visit):
+    saver = await visit()
+    await saver.set(months=12, flows=[{"on": "2027-01-25", "amount": 800_000, "monthly": True}])
+    reply = await saver.say("그냥 추천해줘")
+    assert (reply.state["amount"], reply.data is not None) == (0, True)

@@ -74,6 +74,8 @@ def _rivals_rate(tally: Tally) -> Thing | None:
 
 def _with_names(tally: Tally, ask: Ask) -> Ask:
     names = tally.take("about", NONE, kind="name") if ask.intent in LOOK_UPS else tally.take("about")
+    if ask.intent == "product" and any(name.banks and not name.word for name in names):
+        names = [name for name in names if name.word != "that_product"]  # "거기" is the bank just named.
     tally.refuse((name for name in names if not (name.banks or name.word)), "unlisted")
     return replace(
         ask,
@@ -90,6 +92,8 @@ def _with_sum_and_period(tally: Tally, ask: Ask) -> Ask:
     if sums := tally.having(*roles) or (doubtful if len(doubtful) == 1 else []):
         tally.used.add(sums[0])
         ask = replace(ask, amount=sums[0].won[0])
+    if ask.intent == "needed_sum":
+        tally.used.update(each for each in tally.things if each.lengths == (relativedelta(months=1),))
     if ask.intent == "interest" and ask.rate is None and (each := tally.take_one("current")):
         ask = replace(ask, rate=each.number)
     if end := tally.take_one("end"):

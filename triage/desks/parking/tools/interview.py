@@ -82,11 +82,16 @@ async def answer_question(
 
 
 def _skip(visit: Visit) -> str:
+    starts_empty = visit.state.amount is None and any(flow.amount > 0 for flow in visit.state.flows)
+    if starts_empty:
+        keep(visit, visit.state.model_copy(update={"amount": 0}))
     progress = visit.progress
     was_asking = progress.question is not None
     progress.skips_questions = progress.wants_advice = True
     progress.has_a_new_deadline = False
     progress.question, progress.plans_are_current, visit.has_asked = None, False, False
+    if starts_empty:
+        return visit.say("question.starts_empty")
     return visit.say("question.skipped") if was_asking else ""
 
 

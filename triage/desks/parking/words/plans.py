@@ -88,7 +88,8 @@ def why_not_another(advice: Advice, say: Texts) -> list[str]:
     if forgone > 0:
         lines.append(say("reason.forgone", won=won(forgone, say)))
     elif not starred.steps:
-        lines.append(say("reason.nothing_better"))
+        is_held_back = has_caution(starred, "kept_for_deadline")
+        lines.append(say("reason.held_back" if is_held_back else "reason.nothing_better"))
     elif not lines:
         lines.append(say("reason.one_allowed" if advice.assumptions.max_accounts == 1 else "reason.best"))
     return lines
