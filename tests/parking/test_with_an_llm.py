@@ -137,11 +137,16 @@ async def test_when_the_llm_fails_at_once_the_built_in_model_answers(visit, prov
     assert reply.degraded and reply.question
 
 
-async def test_another_products_rate_never_reaches_the_saver(saver, provider):
+@pytest.mark.parametrize("streams", [False, True])
+async def test_another_products_rate_never_reaches_the_saver(saver, provider, streams):
     wrong = Say("토스뱅크 통장은 연 1.8%예요. 둘 다 앱으로 가입해요.")
     provider.queue = [Call("look_up", {"names": ["토스뱅크 통장", "세이프박스"]}), wrong, wrong]
-    answer = (await saver.say(RAMBLING)).answer
+    events = []
+    listener = (lambda *event: events.append(event)) if streams else None
+    answer = (await saver.say(RAMBLING, listener=listener)).answer
     assert "1.8%" not in answer and "둘 다 앱으로 가입해요." in answer
+    deltas = [data["text"] for event, data in events if event == "delta"]
+    assert bool(deltas) == streams and "1.8%" not in "".join(deltas)
 
 
 @pytest.mark.parametrize(
