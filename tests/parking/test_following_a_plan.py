@@ -155,6 +155,14 @@ async def test_an_opening_that_names_no_account_is_asked_about(visit):
     assert (held["product_id"], held["limited"]) == (planned, True)
 
 
+async def test_an_opening_from_before_the_plan_is_taken_as_said(visit):
+    saver = await visit()
+    await saver.plan(months=6)
+    reply = await saver.say("어제 통장 하나 만들었어요")
+    assert reply.state["last_opened_on"] < reply.state["progress"]["pinned"]["made_on"]
+    assert reply.state["held"] == []
+
+
 async def test_a_deadline_that_comes_later_brings_the_limit_question_and_no_other(visit):
     saver = await visit()
     await saver.plan(months=6)

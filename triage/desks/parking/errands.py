@@ -113,7 +113,7 @@ def _stated(visit: Visit, reading: Reading, values: dict[str, Any]) -> Iterator[
     """What follows from the facts in a message, whether they are new, supposed or said once more."""
     is_ready, is_a_question = not visit.state.missing, reading.ask and reading.ask.intent != "advise"
     is_repeated = already_holds(visit, values)
-    if values.keys() == {"last_opened_on"} and values["last_opened_on"] and _next_to_open(visit):
+    if values.keys() == {"last_opened_on"} and _may_be_planned(visit, values["last_opened_on"]):
         yield _which_was_opened(visit, values["last_opened_on"])
     elif values.keys() - _RECALCULATED and reading.supposing and is_ready:
         yield Call("what_if", as_arguments(values))
@@ -142,6 +142,12 @@ def _stated(visit: Visit, reading: Reading, values: dict[str, Any]) -> Iterator[
 def _next_to_open(visit: Visit) -> str | None:
     steps = visit.progress.pinned.followed.steps if visit.progress.pinned else ()
     return next((step.target for step in steps if step.action == "open"), None)
+
+
+def _may_be_planned(visit: Visit, opened_on: date | None) -> bool:
+    """An account opened before the plan was made is not one of its steps."""
+    pinned = visit.progress.pinned
+    return bool(opened_on and pinned and opened_on >= pinned.made_on and _next_to_open(visit))
 
 
 def _which_was_opened(visit: Visit, day: date) -> Say:
