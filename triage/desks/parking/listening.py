@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from triage.desks.parking import words
-from triage.desks.parking.errands import STEPS_DONE, errands_for, steps_for
+from triage.desks.parking.errands import errands_for
 from triage.desks.parking.notes import notes
 from triage.desks.parking.reader import Context, Reading, read
+from triage.desks.parking.steps import STEPS_DONE, steps_for
 from triage.desks.parking.tools.following import PlanKey, pinned_plans
-from triage.desks.parking.tools.request import as_arguments, as_values, edited, if_edited
+from triage.desks.parking.tools.request import GO_BACK, as_arguments, as_values, edited, if_edited
 from triage.desks.parking.visit import Errand, Visit
 from triage.engine.desk import Call, Say
 from triage.errors import InvalidInput
@@ -19,10 +20,6 @@ from triage.savings.edits import EMERGENCY_MONTHS
 from triage.savings.request import Request
 
 _SHOWN = ("plans", "steps", "calculation", "ranking")
-_SWITCHES = {
-    "restart": Call("go_back", {"to": "start"}),
-    "undo": Call("go_back", {"to": "before_last_change"}),
-}
 
 
 def listen(visit: Visit) -> None:
@@ -91,7 +88,7 @@ def _is_closed(visit: Visit, reading: Reading) -> bool:
 def _typed(visit: Visit, given: Mapping[str, Any]) -> Iterator[Call]:
     """The calls that a `set` stands for. A bad value raises, so that none of it is applied."""
     values = dict(given)
-    switches = [call for key, call in _SWITCHES.items() if _is_on(values, key)]
+    switches = [call for key, call in GO_BACK.items() if _is_on(values, key)]
     skips = _is_on(values, "skip_questions")
     plan, show = _one_of(values, "plan", get_args(PlanKey)), _one_of(values, "show", _SHOWN)
     note, done = _one_of(values, "note", tuple(notes("en"))), values.pop("done", None)

@@ -4,7 +4,7 @@ import hashlib
 from typing import Any
 
 from triage.desks.parking import words
-from triage.desks.parking.errands import STEPS_DONE
+from triage.desks.parking.steps import STEPS_DONE
 from triage.desks.parking.tools import interview
 from triage.desks.parking.tools.following import pinned_plans, steps_due
 from triage.desks.parking.visit import Paragraph, Visit

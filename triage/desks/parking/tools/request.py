@@ -20,6 +20,10 @@ from triage.validation import causes
 
 OWN_FIELDS = ("circumstances", "output_format")
 """What the saver can change beside the request proper."""
+GO_BACK = {
+    "restart": Call("go_back", {"to": "start"}),
+    "undo": Call("go_back", {"to": "before_last_change"}),
+}
 _THE_MONEY = ("amount", "months", "starts_on", "ends_on", "flows", "held", "current_rate")
 
 
@@ -173,7 +177,7 @@ def _start_over(visit: Visit) -> str:
     visit.turn.state = fresh
     visit.reopen()
     if fresh.progress.undo != old.undo:
-        visit.suggest("undo_restart", Call("go_back", {"to": "before_last_change"}))
+        visit.suggest("undo_restart", GO_BACK["undo"])
     return visit.say("request.restarted")
 
 
